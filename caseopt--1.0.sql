@@ -1,0 +1,36 @@
+\echo Use "CREATE EXTENSION caseopt" to load this file. \quit
+
+-- The schema's owner could replace anything in it.
+DO $$
+BEGIN
+    IF NOT (SELECT r.rolsuper
+            FROM pg_catalog.pg_namespace n JOIN pg_catalog.pg_roles r ON r.oid = n.nspowner
+            WHERE n.nspname = 'caseopt') THEN
+        RAISE EXCEPTION 'schema "caseopt" already exists and is not owned by a superuser'
+            USING ERRCODE = 'insufficient_privilege',
+                  HINT = 'Rename or drop the schema, or give it to a superuser.';
+    END IF;
+END
+$$;
+
+GRANT USAGE ON SCHEMA caseopt TO PUBLIC;
+
+-- What plans call
+
+CREATE TYPE caseopt.opaque;
+CREATE FUNCTION caseopt.opaque_in(cstring) RETURNS caseopt.opaque
+    AS 'MODULE_PATHNAME', 'caseopt_opaque_in' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION caseopt.opaque_out(caseopt.opaque) RETURNS cstring
+    AS 'MODULE_PATHNAME', 'caseopt_opaque_out' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE TYPE caseopt.opaque (
+    INPUT = caseopt.opaque_in, OUTPUT = caseopt.opaque_out,
+    INTERNALLENGTH = VARIABLE, ALIGNMENT = double, STORAGE = plain);
+COMMENT ON TYPE caseopt.opaque IS 'data that the planner hands to the functions in a plan';
+COMMENT ON FUNCTION caseopt.opaque_in IS 'refuses all input';
+COMMENT ON FUNCTION caseopt.opaque_out IS 'the label that EXPLAIN shows';
+
+-- Inspection
+
+CREATE FUNCTION caseopt.type_of("any") RETURNS text
+    AS 'MODULE_PATHNAME', 'caseopt_type_of' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION caseopt.type_of IS 'the type of the argument, with its typmod';

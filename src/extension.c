@@ -1,0 +1,236 @@
+/*
+ * extension.c
+ *		Whether the extension exists in this database, and where its objects are.
+ *
+ * The library can be loaded in a database without the extension, and the
+ * extension can come and go at any time, from any connection.  Objects are
+ * found by membership, so that nothing else in a schema named caseopt is ever
+ * taken for ours.  Creating or dropping the extension creates or drops
+ * functions, which makes pg_proc invalidations the signal to look again.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/dependency.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_depend.h"
+#include "catalog/pg_extension.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "commands/extension.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/inval.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/syscache.h"
+
+#include "extension.h"
+
+/* A member that no query calls, so that only plans ever depend on it. */
+#define ANCHOR_FUNCTION "opaque_out"
+
+typedef struct Member
+{
+	Oid catalog;
+	Oid oid;
+	char *name;
+} Member;
+
+static MemoryContext members_context = NULL;
+static List *members = NIL;
+static Oid extension = InvalidOid;
+static Oid anchor = InvalidOid;
+
+/* The cache is current while these are equal, even if an invalidation arrives during a load. */
+static uint64 invalidations_seen = 1;
+static uint64 invalidations_loaded = 0;
+
+/* The pg_proc hash value that cached plans depend on: the anchor's, even when it is InvalidOid. */
+static uint32 plan_hash = 0;
+static bool invalidating_plans = false;
+
+static void
+forget_members(Datum arg, int cacheid, uint32 hashvalue)
+{
+	if (!invalidating_plans)
+		invalidations_seen++;
+}
+
+static char *
+member_name(Oid catalog, Oid oid)
+{
+	HeapTuple tuple;
+	char *name;
+
+	if (catalog == ProcedureRelationId)
+		return get_func_name(oid);
+	if (catalog == RelationRelationId)
+		return get_rel_name(oid);
+	if (catalog != TypeRelationId)
+		return NULL;
+
+	tuple = SearchSysCache1(TYPEOID, ObjectIdGetDatum(oid));
+	if (!HeapTupleIsValid(tuple))
+		return NULL;
+	name = pstrdup(NameStr(((Form_pg_type) GETSTRUCT(tuple))->typname));
+	ReleaseSysCache(tuple);
+	return name;
+}
+
+static void
+remember_member(Oid catalog, Oid oid)
+{
+	char *name = member_name(catalog, oid);
+	MemoryContext caller;
+	Member *member;
+
+	if (name == NULL)
+		return;
+
+	caller = MemoryContextSwitchTo(members_context);
+	member = palloc(sizeof(Member));
+	*member = (Member){catalog, oid, pstrdup(name)};
+	members = lappend(members, member);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+remember_members(void)
+{
+	Relation depend = table_open(DependRelationId, AccessShareLock);
+	ScanKeyData keys[2];
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&keys[0], Anum_pg_depend_refclassid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(ExtensionRelationId));
+	ScanKeyInit(&keys[1], Anum_pg_depend_refobjid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(extension));
+	scan = systable_beginscan(depend, DependReferenceIndexId, true, NULL, lengthof(keys), keys);
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
+	{
+		Form_pg_depend entry = (Form_pg_depend) GETSTRUCT(tuple);
+
+		if (entry->deptype == DEPENDENCY_EXTENSION)
+			remember_member(entry->classid, entry->objid);
+	}
+	systable_endscan(scan);
+	table_close(depend, AccessShareLock);
+}
+
+static Oid
+find_member(Oid catalog, const char *name)
+{
+	ListCell *lc;
+
+	foreach(lc, members)
+	{
+		const Member *member = lfirst(lc);
+
+		if (member->catalog == catalog && strcmp(member->name, name) == 0)
+			return member->oid;
+	}
+	return InvalidOid;
+}
+
+static void
+load_members(void)
+{
+	uint64 invalidations = invalidations_seen;
+	uint32 hash;
+
+	if (invalidations_loaded == invalidations)
+		return;
+
+	members = NIL;
+	MemoryContextReset(members_context);
+
+	/* pg_upgrade builds the extension piece by piece, and must see a stock server. */
+	extension = IsBinaryUpgrade ? InvalidOid : get_extension_oid("caseopt", true);
+	if (OidIsValid(extension))
+		remember_members();
+	anchor = find_member(ProcedureRelationId, ANCHOR_FUNCTION);
+
+	hash = GetSysCacheHashValue1(PROCOID, ObjectIdGetDatum(anchor));
+	if (hash != plan_hash)
+		extension_invalidate_plans();
+	plan_hash = hash;
+	invalidations_loaded = invalidations;
+}
+
+void
+extension_init(void)
+{
+	members_context =
+		AllocSetContextCreate(TopMemoryContext, "caseopt members", ALLOCSET_SMALL_SIZES);
+	CacheRegisterSyscacheCallback(PROCOID, forget_members, (Datum) 0);
+}
+
+bool
+extension_exists(void)
+{
+	load_members();
+
+	/* While its own script runs, some of the members are still missing. */
+	if (creating_extension && CurrentExtensionObject == extension)
+		return false;
+	return OidIsValid(anchor);
+}
+
+Oid
+extension_function(const char *name)
+{
+	load_members();
+	return find_member(ProcedureRelationId, name);
+}
+
+Oid
+extension_type(const char *name)
+{
+	load_members();
+	return find_member(TypeRelationId, name);
+}
+
+Oid
+extension_relation(const char *name)
+{
+	load_members();
+	return find_member(RelationRelationId, name);
+}
+
+void
+extension_track_plan(PlannedStmt *stmt)
+{
+	PlanInvalItem *item = makeNode(PlanInvalItem);
+
+	item->cacheId = PROCOID;
+	item->hashValue = plan_hash;
+	stmt->invalItems = lappend(stmt->invalItems, item);
+}
+
+/*
+ * ResetPlanCache() would also parse the statements again, and so read a
+ * zone-less literal in today's time zone.  An item that only plans carry
+ * leaves the analyzed queries alone.
+ */
+void
+extension_invalidate_plans(void)
+{
+	if (plan_hash == 0)
+		return;
+
+	invalidating_plans = true;
+	PG_TRY();
+	{
+		CallSyscacheCallbacks(PROCOID, plan_hash);
+	}
+	PG_FINALLY();
+	{
+		invalidating_plans = false;
+	}
+	PG_END_TRY();
+}

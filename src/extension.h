@@ -1,0 +1,26 @@
+/*
+ * extension.h
+ *		Whether the extension exists in this database, and where its objects are.
+ */
+#ifndef CASEOPT_EXTENSION_H
+#define CASEOPT_EXTENSION_H
+
+#include "nodes/plannodes.h"
+
+extern void extension_init(void);
+
+/* These read the catalogs on a cache miss, so they need a transaction. */
+extern bool extension_exists(void);
+
+/* The member with this name, or InvalidOid. */
+extern Oid extension_function(const char *name);
+extern Oid extension_type(const char *name);
+extern Oid extension_relation(const char *name);
+
+/* Has the plan made again after extension_invalidate_plans(), CREATE or DROP EXTENSION. */
+extern void extension_track_plan(PlannedStmt *stmt);
+
+/* Replans this connection's cached plans, without parsing them again.  Needs no transaction. */
+extern void extension_invalidate_plans(void);
+
+#endif /* CASEOPT_EXTENSION_H */

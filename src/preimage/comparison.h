@@ -1,0 +1,79 @@
+/*
+ * comparison.h
+ *		What a comparison on a function of a column says about the column.
+ *
+ * This is all that the planner side knows of src/preimage.  Nothing here
+ * raises an error for any value, unit or zone: it declines instead.
+ */
+#ifndef CASEOPT_COMPARISON_H
+#define CASEOPT_COMPARISON_H
+
+#include "nodes/primnodes.h"
+
+/*
+ * A clause of the form f(g(column, ...), ...) OP comparand, either way round.
+ * OP is a btree comparison or <>, also under ANY or ALL, or IS [NOT] DISTINCT
+ * FROM.  Every expression off the path to the column is an "input".
+ */
+typedef struct Comparison
+{
+	Expr *clause;
+	Var *column;
+	Expr *operand;				   /* the side of the clause that holds the column */
+	bool wrapped;				   /* false for a bare column, which serves only to narrow others */
+	bool follows_settings;		   /* may its range change with TimeZone or another setting? */
+	bool needs_plan_time;		   /* its rules may be asked only while planning, about constants */
+	List *inputs;				   /* the Expr nodes within clause, comparand first */
+	List *functions;			   /* OIDs of the functions that a range stands in for */
+	struct ComparisonSteps *steps; /* private */
+} Comparison;
+
+typedef struct ColumnRange
+{
+	List *sources; /* the Comparisons that it was derived from */
+	Expr *test;	   /* true for every row on which all the sources are true */
+	bool exact;	   /* and for no other row; it may be NULL where they are false, or the reverse */
+} ColumnRange;
+
+/*
+ * Takes a clause apart, if it compares a column of range table entry "relid"
+ * and its inputs use no column of that entry.  The clause is not copied, and
+ * no input is read yet.  The caller has ruled out volatile functions.
+ *
+ * Returns NULL otherwise.  If "why_not" is not NULL and the clause compares a
+ * function of such a column, it gets the reason in plain words.
+ */
+extern Comparison *comparison_parse(Expr *clause, Index relid, const char **why_not);
+
+/*
+ * The range of the column for the conjunction of some comparisons on it, all
+ * of whose inputs are Consts.  Comparisons that give nothing are left out of
+ * the sources.  Returns false, and sets *why_not, if no wrapped one is left.
+ */
+extern bool comparison_range(List *comparisons, ColumnRange *range, const char **why_not);
+
+/*
+ * The rest is for bounds that are computed at run time.
+ *
+ * comparison_boundable() returns those of the comparisons, whatever their
+ * inputs are, that together can be expected to limit the column, and that no
+ * NULL in it can pass.  *lower and *upper say which bounds are worth having.
+ */
+extern List *comparison_boundable(List *comparisons, bool *lower, bool *upper);
+
+/*
+ * Builds column >= bound or column <= bound.  The bound has the type that
+ * comparison_bound_type() returns.  One test serves each kind of index that
+ * can order the column, so the result is a list.
+ */
+extern Oid comparison_bound_type(const Var *column);
+extern List *comparison_bound_tests(Var *column, bool upper, Expr *bound);
+
+/*
+ * The closed hull of the range, from the values that the Const inputs hold
+ * now; the caller overwrites them between calls.  Where a rule declines, the
+ * hull is the whole type.  Returns false if no row can pass.
+ */
+extern bool comparison_hull(List *comparisons, Datum *lower, Datum *upper);
+
+#endif /* CASEOPT_COMPARISON_H */

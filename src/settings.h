@@ -1,0 +1,28 @@
+/*
+ * settings.h
+ *		The caseopt.* configuration parameters.
+ */
+#ifndef CASEOPT_SETTINGS_H
+#define CASEOPT_SETTINGS_H
+
+typedef enum TypmodConflictAction
+{
+	TYPMOD_CONFLICT_IGNORE,
+	TYPMOD_CONFLICT_WARNING,
+	TYPMOD_CONFLICT_ERROR
+} TypmodConflictAction;
+
+extern bool caseopt_enabled;
+extern bool caseopt_enable_preimage;
+extern bool caseopt_enable_case_node;
+extern bool caseopt_enable_case_lookup;
+extern int caseopt_case_min_rows;
+extern bool caseopt_keep_typmod;
+extern bool caseopt_describe_typmod;
+extern bool caseopt_pad_literals;
+extern int caseopt_on_typmod_conflict;
+extern bool caseopt_log_rewrites;
+
+extern void settings_define(void);
+
+#endif /* CASEOPT_SETTINGS_H */
