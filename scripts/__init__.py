@@ -1,0 +1,1 @@
+"""The tools behind make test, demo and bench. They need only Python's standard library."""
