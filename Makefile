@@ -1,20 +1,37 @@
 EXTENSION = caseopt
 MODULE_big = caseopt
 DATA = caseopt--1.0.sql
+HEADERS = $(wildcard src/preimage/preimage.h)
 PGFILEDESC = "caseopt - preimage ranges, batch CASE evaluation and CASE typmods"
 
 SOURCES = $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
 OBJS = $(SOURCES:.c=.o)
 PG_CPPFLAGS = -I$(srcdir)/src
-PG_CFLAGS = -MMD -MP
+# The tree walkers of 14 and 15 have prototypes that C23 reads differently.
+PG_CFLAGS = -std=gnu11 -MMD -MP
 EXTRA_CLEAN = $(OBJS:.o=.d)
+
+# JIT has nothing to gain from inlining this code, and without bitcode the build needs no clang.
+override with_llvm = no
 
 # setup creates the extension; the other tests do not depend on each other.
 REGRESS = setup $(filter-out setup,$(sort $(basename $(notdir $(wildcard sql/*.sql)))))
 REGRESS_OPTS = --encoding=UTF8
 
 PG_CONFIG ?= pg_config
-PGXS := $(shell $(PG_CONFIG) --pgxs)
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+ifdef PGXS
 include $(PGXS)
-
 -include $(OBJS:.o=.d)
+else
+# The targets further down install what they need, so they have to work without PGXS.
+all install installcheck uninstall clean:
+	$(error $(PG_CONFIG) finds no PGXS; install PostgreSQL's server development files, or set PG_CONFIG)
+endif
+
+# docs/development.md describes these.
+export PG_CONFIG
+.PHONY: lint
+
+lint:
+	@scripts/lint.sh $(FILES)
