@@ -29,6 +29,17 @@ COMMENT ON TYPE caseopt.opaque IS 'data that the planner hands to the functions 
 COMMENT ON FUNCTION caseopt.opaque_in IS 'refuses all input';
 COMMENT ON FUNCTION caseopt.opaque_out IS 'the label that EXPLAIN shows';
 
+CREATE FUNCTION caseopt.case_match(keys caseopt.opaque, operand "any") RETURNS boolean
+    AS 'MODULE_PATHNAME', 'caseopt_case_match' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION caseopt.case_before(caseopt.opaque, arm integer) RETURNS boolean
+    AS 'MODULE_PATHNAME', 'caseopt_case_before' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION caseopt.case_result(constants caseopt.opaque, type anyelement) RETURNS anyelement
+    AS 'MODULE_PATHNAME', 'caseopt_case_result' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+GRANT EXECUTE ON FUNCTION caseopt.case_match, caseopt.case_before, caseopt.case_result TO PUBLIC;
+COMMENT ON FUNCTION caseopt.case_match IS 'in a plan: looks up the arm of a CASE that has this key';
+COMMENT ON FUNCTION caseopt.case_before IS 'in a plan: whether the arm just found precedes this one';
+COMMENT ON FUNCTION caseopt.case_result IS 'in a plan: the constant result of the arm just found';
+
 -- Inspection
 
 CREATE FUNCTION caseopt.type_of("any") RETURNS text

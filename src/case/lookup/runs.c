@@ -1,0 +1,348 @@
+/*
+ * runs.c
+ *		Finding the runs of arms in a CASE that one lookup can decide.
+ *
+ * All of these compare k with constants, and can share a run:
+ *
+ *		WHEN k = 1   WHEN 2 = k   WHEN k IN (3, 4)   WHEN k = 5 OR k = 6
+ *
+ * A WHEN treats NULL as false, so a NULL in an IN list is no key at all, and
+ * IS NOT DISTINCT FROM a value is the same as equality with it.  The catalogs
+ * are read once for each operator of a run, not for each arm.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "utils/array.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+
+#include "case/lookup/runs.h"
+
+/* The cost of an IN list that the server hashes by itself, in comparisons. */
+#define HASHED_LIST_COMPARISONS 3
+
+/* operand = constant, or operand = ANY (constant) */
+typedef struct KeyTest
+{
+	Expr *operand;
+	const Const *constant;
+	Oid opno;
+	Oid collation;
+	bool key_first;
+	const ScalarArrayOpExpr *list; /* NULL for a single key */
+} KeyTest;
+
+typedef struct RunBuilder
+{
+	LookupRun run;
+	int key_capacity;
+	const char *why_not;
+} RunBuilder;
+
+static bool
+is_value(const Node *node)
+{
+	return IsA(node, Const) && !((const Const *) node)->constisnull;
+}
+
+static bool
+parse_operator(const OpExpr *op, KeyTest *test)
+{
+	if (list_length(op->args) != 2)
+		return false;
+
+	*test = (KeyTest){.opno = op->opno, .collation = op->inputcollid};
+	test->key_first = !is_value(lsecond(op->args));
+	test->operand = list_nth(op->args, test->key_first ? 1 : 0);
+	test->constant = list_nth(op->args, test->key_first ? 0 : 1);
+	return is_value((const Node *) test->constant);
+}
+
+static bool
+parse_test(const Node *node, KeyTest *test)
+{
+	if (IsA(node, OpExpr))
+		return parse_operator((const OpExpr *) node, test);
+	if (is_notclause(node) && IsA(get_notclausearg(node), DistinctExpr))
+		return parse_operator((const OpExpr *) get_notclausearg(node), test);
+	if (IsA(node, ScalarArrayOpExpr))
+	{
+		const ScalarArrayOpExpr *list = (const ScalarArrayOpExpr *) node;
+
+		*test = (KeyTest){.operand = linitial(list->args),
+						  .constant = lsecond(list->args),
+						  .opno = list->opno,
+						  .collation = list->inputcollid,
+						  .list = list};
+		return list->useOr && is_value(lsecond(list->args));
+	}
+	return false;
+}
+
+static LookupMethod
+method_of(Oid function, bool deterministic)
+{
+	switch (function)
+	{
+		case F_INT2EQ:
+		case F_INT24EQ:
+		case F_INT28EQ:
+		case F_INT4EQ:
+		case F_INT42EQ:
+		case F_INT48EQ:
+		case F_INT8EQ:
+		case F_INT82EQ:
+		case F_INT84EQ:
+		case F_CHAREQ:
+		case F_DATE_EQ:
+		case F_ENUM_EQ:
+		case F_OIDEQ:
+		case F_TIME_EQ:
+		case F_TIMESTAMP_EQ:
+		case F_TIMESTAMPTZ_EQ:
+			return LOOKUP_INTEGER;
+		case F_BYTEAEQ:
+			return LOOKUP_BYTES;
+		case F_TEXTEQ:
+			return deterministic ? LOOKUP_BYTES : LOOKUP_FUNCTIONS;
+		case F_BPCHAREQ:
+			return deterministic ? LOOKUP_PADDED_BYTES : LOOKUP_FUNCTIONS;
+		default:
+			return LOOKUP_FUNCTIONS;
+	}
+}
+
+/* Equality of arrays, ranges and rows is marked hashable even where their elements are not. */
+static bool
+containers_hash(Oid operand_type, Oid key_type, Oid hash_function)
+{
+	return getBaseType(operand_type) == getBaseType(key_type) &&
+		   lookup_type_cache(getBaseType(key_type), TYPECACHE_HASH_PROC)->hash_proc ==
+			   hash_function;
+}
+
+/* Fills in the rest of *equality, and *operand.  Returns NULL, or why there can be no lookup. */
+static const char *
+describe_equality(const KeyTest *test, LookupEquality *equality, LookupOperand *operand)
+{
+	Oid operand_type = exprType((Node *) test->operand);
+	bool deterministic;
+	Oid left_hash;
+	Oid right_hash;
+	Oid left_type;
+	Oid right_type;
+
+	if (!get_op_hash_functions(test->opno, &left_hash, &right_hash))
+		return "the operator is not an equality that can be hashed";
+
+	equality->function = get_opcode(test->opno);
+	if (!func_strict(equality->function) ||
+		func_volatile(equality->function) == PROVOLATILE_VOLATILE)
+		return "the equality function is volatile or not strict";
+
+	op_input_types(test->opno, &left_type, &right_type);
+	if (get_typtype(left_type) == TYPTYPE_PSEUDO &&
+		!containers_hash(operand_type, equality->key_type, left_hash))
+		return "the type of the keys cannot be hashed";
+
+	if (!OidIsValid(test->collation) && type_is_collatable(operand_type))
+		return "the comparison has no collation";
+
+	/* The hash function of "name", for one, ignores the collation that its equality follows. */
+	deterministic = !OidIsValid(test->collation) || get_collation_isdeterministic(test->collation);
+	if (!deterministic && equality->function != F_TEXTEQ && equality->function != F_BPCHAREQ)
+		return "the type of the keys cannot be hashed in a nondeterministic collation";
+
+	get_typlenbyval(equality->key_type, &equality->key_typlen, &equality->key_typbyval);
+	equality->key_hash_function = test->key_first ? left_hash : right_hash;
+	*operand = (LookupOperand){.method = method_of(equality->function, deterministic),
+							   .typlen = get_typlen(operand_type),
+							   .hash_function = test->key_first ? right_hash : left_hash,
+							   .collation = test->collation};
+	return NULL;
+}
+
+/* The index of the test's equality in the run, which gains it if need be; or -1. */
+static int
+find_equality(RunBuilder *builder, const KeyTest *test, Oid key_type)
+{
+	LookupKeys *keys = &builder->run.keys;
+	LookupEquality equality = {
+		.opno = test->opno, .key_first = test->key_first, .key_type = key_type};
+	LookupOperand operand;
+	const char *why_not;
+
+	for (int i = 0; i < keys->nequalities; i++)
+		if (keys->equalities[i].opno == test->opno &&
+			keys->equalities[i].key_first == test->key_first &&
+			keys->equalities[i].key_type == key_type)
+			return i;
+
+	why_not = describe_equality(test, &equality, &operand);
+	if (why_not != NULL)
+	{
+		builder->why_not = why_not;
+		return -1;
+	}
+
+	if (keys->nequalities == 0)
+	{
+		keys->operand = operand;
+		keys->equalities = palloc(sizeof(LookupEquality));
+	}
+	else if (operand.method == keys->operand.method &&
+			 operand.hash_function == keys->operand.hash_function)
+		keys->equalities =
+			repalloc(keys->equalities, (keys->nequalities + 1) * sizeof(LookupEquality));
+	else
+		return -1;
+
+	keys->equalities[keys->nequalities] = equality;
+	return keys->nequalities++;
+}
+
+static bool
+accept_operand(RunBuilder *builder, const KeyTest *test)
+{
+	LookupRun *run = &builder->run;
+
+	if (run->operand != NULL)
+		return test->collation == run->keys.operand.collation && equal(test->operand, run->operand);
+
+	/* Whether a subquery is volatile can no longer be seen in a finished plan. */
+	if (contain_subplans((Node *) test->operand))
+		builder->why_not = "the compared value holds a subquery";
+	else if (contain_volatile_functions((Node *) test->operand))
+		builder->why_not = "the compared value is volatile";
+	else
+		run->operand = test->operand;
+	return run->operand != NULL;
+}
+
+static void
+add_key(RunBuilder *builder, Datum value, int equality)
+{
+	LookupKeys *keys = &builder->run.keys;
+
+	if (keys->items == NULL)
+	{
+		builder->key_capacity = 8;
+		keys->items = palloc(builder->key_capacity * sizeof(LookupKey));
+	}
+	else if (keys->count == builder->key_capacity)
+	{
+		builder->key_capacity *= 2;
+		keys->items = repalloc_huge(keys->items, builder->key_capacity * sizeof(LookupKey));
+	}
+	keys->items[keys->count++] = (LookupKey){value, equality, builder->run.narms};
+}
+
+static bool
+add_list(RunBuilder *builder, const KeyTest *test)
+{
+	ArrayType *array = DatumGetArrayTypeP(test->constant->constvalue);
+	int equality = find_equality(builder, test, ARR_ELEMTYPE(array));
+	ArrayIterator iterator;
+	Datum value;
+	bool isnull;
+
+	if (equality < 0)
+		return false;
+
+	iterator = array_create_iterator(array, 0, NULL);
+	while (array_iterate(iterator, &value, &isnull))
+		if (!isnull)
+			add_key(builder, value, equality);
+	array_free_iterator(iterator);
+
+	builder->run.comparisons += OidIsValid(test->list->hashfuncid)
+									? HASHED_LIST_COMPARISONS
+									: ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+	return true;
+}
+
+static bool
+add_condition(RunBuilder *builder, const Node *condition)
+{
+	KeyTest test;
+	int equality;
+
+	if (is_orclause(condition))
+	{
+		ListCell *lc;
+
+		check_stack_depth();
+		foreach(lc, ((const BoolExpr *) condition)->args)
+			if (!add_condition(builder, lfirst(lc)))
+				return false;
+		return true;
+	}
+
+	if (!parse_test(condition, &test) || !accept_operand(builder, &test))
+		return false;
+	if (test.list != NULL)
+		return add_list(builder, &test);
+
+	equality = find_equality(builder, &test, test.constant->consttype);
+	if (equality < 0)
+		return false;
+	add_key(builder, test.constant->constvalue, equality);
+	builder->run.comparisons++;
+	return true;
+}
+
+/* Extends the run by an arm, or leaves it as it was. */
+static bool
+add_arm(RunBuilder *builder, const CaseWhen *arm)
+{
+	LookupRun *run = &builder->run;
+	LookupRun before = *run;
+
+	if (add_condition(builder, (const Node *) arm->expr))
+	{
+		run->narms++;
+		return true;
+	}
+	run->keys.count = before.keys.count;
+	run->keys.nequalities = before.keys.nequalities;
+	run->comparisons = before.comparisons;
+	return false;
+}
+
+List *
+lookup_find_runs(const CaseExpr *expr, const char **why_not)
+{
+	int narms = list_length(expr->args);
+	List *runs = NIL;
+
+	for (int next = 0; next < narms;)
+	{
+		RunBuilder builder = {.run.first_arm = next};
+
+		while (next < narms && add_arm(&builder, list_nth(expr->args, next)))
+		{
+			CHECK_FOR_INTERRUPTS();
+			next++;
+		}
+
+		if (builder.run.narms > 0)
+		{
+			LookupRun *run = palloc(sizeof(LookupRun));
+
+			*run = builder.run;
+			runs = lappend(runs, run);
+			continue;
+		}
+		if (why_not != NULL && builder.why_not != NULL)
+			*why_not = builder.why_not;
+		next++;
+	}
+	return runs;
+}

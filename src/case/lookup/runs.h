@@ -1,0 +1,37 @@
+/*
+ * runs.h
+ *		Finding the runs of arms in a CASE that one lookup can decide.
+ */
+#ifndef CASEOPT_LOOKUP_RUNS_H
+#define CASEOPT_LOOKUP_RUNS_H
+
+#include "nodes/primnodes.h"
+
+#include "case/lookup/keys.h"
+
+/*
+ * Consecutive arms, each of which is true exactly when the operand equals one
+ * of its keys.  A NULL operand matches none of them.
+ *
+ * The operand is not volatile and holds no SubPlan, so one evaluation serves
+ * the whole run.  In a simple CASE it is the CaseTestExpr, or a cast of it.
+ * Whoever stands in for the arms owes the EXECUTE check of each function in
+ * keys.equalities.
+ */
+typedef struct LookupRun
+{
+	int first_arm; /* index into the CaseExpr's args */
+	int narms;
+	Expr *operand;
+	LookupKeys keys; /* their arms count from 0 at first_arm */
+	int comparisons; /* what the interpreter spends on a row that matches no key */
+} LookupRun;
+
+/*
+ * Every run, however short, in the order of the arms.  The result points into
+ * the expression.  If "why_not" is not NULL, it is set for an arm that
+ * compares with a constant and still belongs to no run.
+ */
+extern List *lookup_find_runs(const CaseExpr *expr, const char **why_not);
+
+#endif /* CASEOPT_LOOKUP_RUNS_H */
