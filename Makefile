@@ -31,7 +31,30 @@ endif
 
 # docs/development.md describes these.
 export PG_CONFIG
-.PHONY: lint
+RUN = python3 -B -m
+.PHONY: deps test demo bench bench-docs lint dist deb
+
+deps:
+	@scripts/deps.sh
+
+test: deps
+	@$(RUN) scripts.test '$(value ONLY)'
+
+demo: deps
+	@$(RUN) bench.demo
+
+bench: deps
+	@$(RUN) bench --only '$(value ONLY)' $(if $(ROWS),--rows $(ROWS))
+
+bench-docs: deps
+	@$(RUN) bench --write-docs
 
 lint:
 	@scripts/lint.sh $(FILES)
+
+dist:
+	@$(RUN) scripts.package dist
+
+deb:
+	@scripts/deps.sh dpkg-dev
+	@$(RUN) scripts.package deb

@@ -9,6 +9,7 @@ import atexit
 import functools
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
@@ -18,10 +19,11 @@ from pathlib import Path
 from typing import Any
 
 from scripts.client import Connection
-from scripts.installation import CommandError, installation, run, temporary_directory
+from scripts.installation import CommandError, exit_with, installation, run, temporary_directory
 
 PORT = 5432  # Only part of the socket's name: the server listens on no network address.
 SUPERUSER = "postgres"
+CRASH = re.compile(r"terminated by signal|TRAP:|PANIC:|runtime error:|AddressSanitizer")
 
 
 class Cluster:
@@ -83,6 +85,14 @@ class Cluster:
         path = self.directory / "log"
         return path.read_text(errors="replace") if path.exists() else ""
 
+    def check_log(self) -> None:
+        """Raises if the log shows a crash, a failed assertion or a sanitizer's report."""
+        log = self.log()
+        if crash := CRASH.search(log):
+            raise CommandError(
+                f"the server's log says:\n{log[max(crash.start() - 500, 0) :][:4000]}"
+            )
+
     def connect(
         self,
         database: str = "postgres",
@@ -140,19 +150,21 @@ def _empty_data_directory() -> Path:
     locale = "C.UTF-8" if sys.platform == "linux" else "C"
     options = ["-N", "-A", "trust", "-U", SUPERUSER, "-E", "UTF8", f"--locale={locale}"]
     run("initdb", *options, "data", cwd=directory, env=installation().environment(), **_owner())
+    if extra := os.environ.get("TEMP_CONFIG"):  # As in PostgreSQL's own tests.
+        with (directory / "data" / "postgresql.conf").open("a") as conf:
+            print(Path(extra).read_text(), file=conf)
     return directory / "data"
 
 
-def main(command: list[str]) -> int:
-    if not command:
+def main() -> int:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     with Cluster() as cluster:
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is meant for the command.
-        return subprocess.run(command, env=cluster.environment(), check=False).returncode
+        status = subprocess.run(sys.argv[1:], env=cluster.environment(), check=False).returncode
+        cluster.check_log()
+    return status
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(sys.argv[1:]))
-    except (CommandError, FileNotFoundError) as failure:
-        sys.exit(str(failure))
+    exit_with(main)

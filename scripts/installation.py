@@ -16,15 +16,16 @@ import stat
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 SOURCE = Path(__file__).resolve().parent.parent
 
 # These follow links before they look around, so a link would lead them back to the original.
 COPIED_PROGRAMS = ["postgres", "initdb", "pg_ctl", "pg_config"]
 MIRRORED_DIRECTORIES = ["bindir", "sharedir", "pkglibdir", "includedir-server"]
-NOT_SOURCE = shutil.ignore_patterns(".*", "*.o", "*.d", "*.bc", "*.so", "*.dylib", "results")
+NOT_SOURCE = shutil.ignore_patterns(".*", "*.o", "*.d", "*.bc", "*.so", "*.dylib", "*.deb", "*.gz")
 
 
 class CommandError(Exception):
@@ -40,6 +41,16 @@ def run(*command: object, check: bool = True, **options: Any) -> subprocess.Comp
     return done
 
 
+def exit_with(main: Callable[[], int]) -> NoReturn:
+    """Runs a script, which ends with a message instead of a traceback if a program fails."""
+    try:
+        sys.exit(main())
+    except (CommandError, FileNotFoundError) as failure:
+        sys.exit(str(failure))
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
 def temporary_directory() -> Path:
     """A directory that is removed at exit, in a place that the server's user can reach."""
     parent = Path(tempfile.gettempdir())
@@ -51,11 +62,16 @@ def temporary_directory() -> Path:
 
 
 class Installation:
-    def __init__(self, pg_config: str | Path) -> None:
+    def __init__(self, pg_config: Path) -> None:
         self.pg_config = pg_config
         self.bindir = self.directory("bindir")
         self.version = run(pg_config, "--version").stdout.strip()
         self.major = int(self.version.split()[1][:2])
+
+    @staticmethod
+    def chosen() -> Installation:
+        name = os.environ.get("PG_CONFIG", "pg_config")
+        return Installation(Path(shutil.which(name) or name).absolute())
 
     def directory(self, name: str) -> Path:
         return Path(run(self.pg_config, f"--{name}").stdout.strip())
@@ -120,7 +136,7 @@ def installation() -> Installation:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))  # Runs the clean-up.
 
-    original = Installation(os.environ.get("PG_CONFIG", "pg_config"))
+    original = Installation.chosen()
     if os.environ.get("CASEOPT_INSTALLED") == "1":
         return original
     print(f"Building caseopt for {original.version}", file=sys.stderr, flush=True)

@@ -17,7 +17,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import re
 import sys
 import time
 import unittest
@@ -46,7 +45,6 @@ __all__ = [
     "temporary_directory",
 ]
 
-CRASH = re.compile(r"terminated by signal|TRAP:|PANIC:|runtime error:|AddressSanitizer")
 _numbers = itertools.count(1)
 
 
@@ -94,7 +92,8 @@ class TestCase(unittest.TestCase):
     def cluster(cls, settings=None, primary=None, start=True) -> Cluster:
         """One more cluster, or a hot standby of `primary`. A crash in it fails the class."""
         cluster = Cluster(settings, primary)
-        cls.addClassCleanup(_remove_and_check, cluster)
+        cls.addClassCleanup(cluster.remove)
+        cls.addClassCleanup(cluster.check_log)
         if start:
             cluster.start()
         return cluster
@@ -132,10 +131,3 @@ class TestCase(unittest.TestCase):
         while db.rows(condition) != [("t",)]:
             self.assertLess(time.monotonic(), deadline, f"never true: {condition}")
             time.sleep(0.01)
-
-
-def _remove_and_check(cluster):
-    log = cluster.log()
-    cluster.remove()
-    if crash := CRASH.search(log):
-        raise AssertionError(f"the server crashed:\n{log[max(crash.start() - 1000, 0) :][:4000]}")

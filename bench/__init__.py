@@ -1,0 +1,1 @@
+"""make bench and make demo. docs/benchmarks.md describes the method."""
