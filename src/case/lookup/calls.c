@@ -187,7 +187,7 @@ lookup_call_result(List *constants, int first_arm, const CaseExpr *expr)
 	Expr *call;
 	ListCell *lc;
 
-	if (list_length(constants) > LOOKUP_MAX_BYTES / sizeof(NullableDatum))
+	if (list_length(constants) * sizeof(NullableDatum) > LOOKUP_MAX_BYTES)
 		return NULL;
 
 	initStringInfo(&buffer);

@@ -33,8 +33,12 @@
 #define MIN_COMPARISONS 8
 #define COMPARISONS_PER_LEVEL 2
 
-/* Setting a lookup up is repaid once it spares this many comparisons over all rows. */
-#define MIN_TOTAL_COMPARISONS 256
+/*
+ * The comparisons that a lookup must spare, over all rows, to be worth setting
+ * up.  They are on the low side, since so are most mistaken row estimates.
+ */
+#define SETUP_COMPARISONS 256.0
+#define SETUP_COMPARISONS_PER_LEAF 16.0
 
 /* What became of one CASE. */
 typedef struct Outcome
@@ -158,7 +162,7 @@ replace_run(const CaseExpr *expr, LookupRun *run, double rows, const char **why_
 
 	if (run->comparisons < MIN_COMPARISONS + COMPARISONS_PER_LEVEL * levels)
 		return NIL;
-	if (rows < (double) MIN_TOTAL_COMPARISONS / run->comparisons)
+	if (rows < (SETUP_COMPARISONS + SETUP_COMPARISONS_PER_LEAF * ncomputed) / run->comparisons)
 	{
 		*why_not = "too few rows are expected";
 		return NIL;
