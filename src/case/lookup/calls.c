@@ -100,7 +100,8 @@ make_call(const char *name, Oid type, Oid collation, Const *packed, void *argume
 Expr *
 lookup_call_match(const LookupKeys *keys, Expr *operand)
 {
-	PackedKeys header = {keys->operand, keys->nequalities, keys->count};
+	PackedKeys header = {
+		.operand = keys->operand, .nequalities = keys->nequalities, .count = keys->count};
 	StringInfoData buffer;
 
 	initStringInfo(&buffer);
@@ -181,7 +182,7 @@ Expr *
 lookup_call_result(List *constants, int first_arm, const CaseExpr *expr)
 {
 	const Const *first = linitial(constants);
-	PackedResults header = {first_arm, first->constbyval};
+	PackedResults header = {.first_arm = first_arm, .typbyval = first->constbyval};
 	int32 typmod = first->consttypmod;
 	StringInfoData buffer;
 	Expr *call;
