@@ -4,25 +4,41 @@
  */
 #include "postgres.h"
 
+#include "executor/executor.h"
 #include "fmgr.h"
 #include "optimizer/planner.h"
+#include "parser/analyze.h"
+#include "tcop/utility.h"
 
 #include "case/lookup/rewrite.h"
 #include "case/nodes.h"
 #include "compat.h"
 #include "extension.h"
 #include "settings.h"
+#include "typmod/typmod.h"
 
 PG_MODULE_MAGIC;
 
 PGDLLEXPORT void _PG_init(void);
 
+static post_parse_analyze_hook_type prev_post_parse_analyze = NULL;
 static planner_hook_type prev_planner = NULL;
+static ExecutorStart_hook_type prev_executor_start = NULL;
+static ProcessUtility_hook_type prev_process_utility = NULL;
+
+static void
+caseopt_post_parse_analyze(ParseState *pstate, Query *query, JumbleState *jstate)
+{
+	if (prev_post_parse_analyze)
+		prev_post_parse_analyze(pstate, query, jstate);
+	typmod_after_analysis(query, pstate->p_sourcetext);
+}
 
 static PlannedStmt *
 caseopt_planner(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
 {
 	bool active = extension_exists() && caseopt_enabled;
+	List *labels = typmod_before_planning(parse, query_string, active);
 	PlannedStmt *stmt;
 
 	stmt = (prev_planner ? prev_planner : standard_planner)(parse, query_string, cursor_options,
@@ -32,8 +48,36 @@ caseopt_planner(Query *parse, const char *query_string, int cursor_options, Para
 		case_nodes_insert(stmt, cursor_options);
 	if (active && caseopt_enable_case_lookup)
 		lookup_rewrite_plan(stmt);
+	typmod_after_planning(stmt, labels);
 	extension_track_plan(stmt);
 	return stmt;
+}
+
+static void
+caseopt_executor_start(QueryDesc *query, int eflags)
+{
+	(prev_executor_start ? prev_executor_start : standard_ExecutorStart)(query, eflags);
+	typmod_after_executor_start(query);
+}
+
+static void
+caseopt_process_utility(PlannedStmt *stmt, const char *query_string, bool read_only_tree,
+						ProcessUtilityContext context, ParamListInfo params,
+						QueryEnvironment *environment, DestReceiver *dest, QueryCompletion *qc)
+{
+	TypmodUtility utility;
+	PlannedStmt *labelled = typmod_enter_utility(&utility, stmt, query_string);
+
+	PG_TRY();
+	{
+		(prev_process_utility ? prev_process_utility : standard_ProcessUtility)(
+			labelled, query_string, read_only_tree, context, params, environment, dest, qc);
+	}
+	PG_FINALLY();
+	{
+		typmod_leave_utility(&utility);
+	}
+	PG_END_TRY();
 }
 
 void
@@ -43,6 +87,12 @@ _PG_init(void)
 	extension_init();
 	case_nodes_init();
 
+	prev_post_parse_analyze = post_parse_analyze_hook;
+	post_parse_analyze_hook = caseopt_post_parse_analyze;
 	prev_planner = planner_hook;
 	planner_hook = caseopt_planner;
+	prev_executor_start = ExecutorStart_hook;
+	ExecutorStart_hook = caseopt_executor_start;
+	prev_process_utility = ProcessUtility_hook;
+	ProcessUtility_hook = caseopt_process_utility;
 }

@@ -1,0 +1,128 @@
+/*
+ * arguments.c
+ *		Showing C functions in a select list the typmods of their conditional arguments.
+ *
+ * A C function reads an argument's typmod with exprTypmod() on its fn_expr.
+ * A RelabelType around the argument supplies it, and survives constant
+ * folding.  It also changes what equal() sees, so keys are left alone.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+
+#include "typmod/arguments.h"
+#include "typmod/arms.h"
+#include "typmod/cast.h"
+#include "typmod/indexed.h"
+#include "typmod/symbol.h"
+
+typedef struct SelectList
+{
+	Scope scope;
+	List *group_keys;
+} SelectList;
+
+static void label_query(Query *query, Scope *outer);
+
+static Node *
+label_argument(Node *argument, FuncExpr *call, SelectList *list)
+{
+	Arms arms;
+
+	if (IsA(argument, NamedArgExpr))
+	{
+		NamedArgExpr *named = (NamedArgExpr *) argument;
+
+		named->arg = (Expr *) label_argument((Node *) named->arg, call, list);
+		return argument;
+	}
+
+	if (!arms_of_expression(&arms, &list->scope, argument) || arms.typmod < 0 ||
+		call_is_in_key(call, &list->scope))
+		return argument;
+
+	/* Folding can merge the label into the key, which would then be computed a second time. */
+	if (list->scope.query->groupClause != NIL && contain_volatile_functions(argument))
+		return argument;
+
+	switch (arms_fit(&arms, arms.typmod))
+	{
+		case FIT_EXACT:
+			return (Node *) relabel_expression(argument, arms.typmod);
+		case FIT_PADDED:
+			return cast_expression(argument, arms.type, arms.typmod);
+		default:
+			/* Folding to one arm must not reveal a typmod that the column would not have. */
+			return (Node *) relabel_expression(argument, exprTypmod(argument));
+	}
+}
+
+static bool
+may_read_typmods(FuncExpr *call)
+{
+	return !is_cast_call(call) && function_symbol(call->funcid, "") != NULL &&
+		   conditional_arms((Node *) call) == NIL;
+}
+
+static bool
+label_calls(Node *node, void *context)
+{
+	SelectList *list = context;
+
+	if (node == NULL || IsA(node, Var) || list_member(list->group_keys, node))
+		return false;
+	if (IsA(node, TargetEntry) && ((TargetEntry *) node)->ressortgroupref != 0)
+		return false;
+	if (IsA(node, Query))
+	{
+		label_query((Query *) node, &list->scope);
+		return false;
+	}
+
+	if (IsA(node, FuncExpr) && may_read_typmods((FuncExpr *) node))
+	{
+		FuncExpr *call = (FuncExpr *) node;
+		ListCell *lc;
+
+		foreach(lc, call->args)
+			lfirst(lc) = label_argument(lfirst(lc), call, list);
+	}
+	return expression_tree_walker(node, label_calls, context);
+}
+
+static void
+label_query(Query *query, Scope *outer)
+{
+	SelectList list = {.scope = {query, outer}};
+	ListCell *lc;
+
+	check_stack_depth();
+
+	if (query->commandType != CMD_SELECT)
+		return;
+
+	/* A grouping set finds the expressions that it sets to NULL by equal(). */
+	if (query->groupingSets == NIL)
+	{
+		list.group_keys = get_sortgrouplist_exprs(query->groupClause, query->targetList);
+		label_calls((Node *) query->targetList, &list);
+	}
+
+	foreach(lc, query->rtable)
+	{
+		RangeTblEntry *rte = lfirst(lc);
+
+		if (rte->rtekind == RTE_SUBQUERY)
+			label_query(rte->subquery, &list.scope);
+	}
+	foreach(lc, query->cteList)
+		label_query(castNode(Query, lfirst_node(CommonTableExpr, lc)->ctequery), &list.scope);
+}
+
+void
+label_arguments(Query *query)
+{
+	label_query(query, NULL);
+}

@@ -1,0 +1,21 @@
+/*
+ * cast.h
+ *		Putting a real cast on an output column, as the user could have written it.
+ */
+#ifndef CASEOPT_TYPMOD_CAST_H
+#define CASEOPT_TYPMOD_CAST_H
+
+#include "nodes/parsenodes.h"
+
+extern bool is_cast_call(const FuncExpr *call);
+
+/* expr::type(typmod) */
+extern Node *cast_expression(Node *expr, Oid type, int32 typmod);
+
+/* An invisible node that only asserts the typmod, and costs nothing to run. */
+extern RelabelType *relabel_expression(Node *expr, int32 typmod);
+
+/* For a column whose arms fit the typmod.  Returns false, and changes nothing, if it is unsafe. */
+extern bool cast_column(Query *query, TargetEntry *column, int32 typmod);
+
+#endif /* CASEOPT_TYPMOD_CAST_H */

@@ -1,0 +1,154 @@
+/*
+ * label.c
+ *		Typmods for the columns of a result, carried past the planner.
+ *
+ * A prepared statement is described from its analyzed query, and a running one
+ * from the top of its plan.  Both get the typmods, but the planner in between
+ * sees the stock query, so that indexes and keys match as they always did.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parsetree.h"
+
+#include "typmod/arms.h"
+#include "typmod/cast.h"
+#include "typmod/label.h"
+
+/* Tells an attached label from any RelabelType of the parser's.  Every negative location is
+ * unknown. */
+#define LABEL_LOCATION (-0x7C0)
+
+static List *
+append_label(List *labels, AttrNumber column, int32 typmod)
+{
+	Label *label = palloc(sizeof(Label));
+
+	*label = (Label){column, typmod};
+	return lappend(labels, label);
+}
+
+const char *
+column_name(const TargetEntry *column, List *names)
+{
+	return column->resno <= list_length(names) ? strVal(list_nth(names, column->resno - 1))
+											   : column->resname;
+}
+
+List *
+labels_infer(Query *query, List *names, bool options)
+{
+	Scope scope = {query, NULL};
+	List *labels = NIL;
+	ListCell *lc;
+
+	foreach(lc, query->targetList)
+	{
+		TargetEntry *column = lfirst(lc);
+		Arms arms;
+		Fit fit;
+
+		if (!arms_of_column(&arms, &scope, column) || arms.typmod < 0)
+			continue;
+		if (options)
+			arms_report_conflict(&arms, column_name(column, names));
+
+		fit = arms_fit(&arms, arms.typmod);
+		if (fit == FIT_PADDED && options)
+			cast_column(query, column, arms.typmod);
+
+		/* A misfit is labelled too, lest folding to one arm give the plan that arm's typmod. */
+		labels = append_label(labels, column->resno,
+							  fit == FIT_EXACT ? arms.typmod : exprTypmod((Node *) column->expr));
+	}
+	return labels;
+}
+
+void
+labels_attach(Query *query, List *labels)
+{
+	ListCell *lc;
+
+	foreach(lc, labels)
+	{
+		const Label *label = lfirst(lc);
+		TargetEntry *column = get_tle_by_resno(query->targetList, label->column);
+		RelabelType *relabel = relabel_expression((Node *) column->expr, label->typmod);
+
+		relabel->location = LABEL_LOCATION;
+		column->expr = (Expr *) relabel;
+	}
+}
+
+List *
+labels_detach(Query *query)
+{
+	List *labels = NIL;
+	ListCell *lc;
+
+	foreach(lc, query->targetList)
+	{
+		TargetEntry *column = lfirst(lc);
+		RelabelType *relabel = (RelabelType *) column->expr;
+
+		if (IsA(relabel, RelabelType) && relabel->location == LABEL_LOCATION)
+		{
+			labels = append_label(labels, column->resno, relabel->resulttypmod);
+			column->expr = relabel->arg;
+		}
+	}
+	return labels;
+}
+
+/* A node that does not project must keep plain Vars. */
+static Expr *
+with_typmod(Expr *expr, int32 typmod)
+{
+	Var *var;
+
+	if (!IsA(expr, Var))
+		return (Expr *) relabel_expression((Node *) expr, typmod);
+
+	var = (Var *) copyObject(expr);
+	var->vartypmod = typmod;
+	return (Expr *) var;
+}
+
+void
+labels_apply_to_plan(PlannedStmt *stmt, List *labels)
+{
+	Plan *top = stmt->planTree;
+	ListCell *lc;
+
+	if (labels == NIL)
+		return;
+
+	/* The list and its entries may be shared with the node below. */
+	top->targetlist = list_copy(top->targetlist);
+	foreach(lc, labels)
+	{
+		const Label *label = lfirst(lc);
+		ListCell *cell = list_nth_cell(top->targetlist, label->column - 1);
+		TargetEntry *column = flatCopyTargetEntry(lfirst(cell));
+
+		if (exprTypmod((Node *) column->expr) != label->typmod)
+			column->expr = with_typmod(column->expr, label->typmod);
+		lfirst(cell) = column;
+	}
+}
+
+TupleDesc
+labels_apply_to_descriptor(TupleDesc descriptor, List *labels)
+{
+	TupleDesc copy = CreateTupleDescCopy(descriptor);
+	ListCell *lc;
+
+	foreach(lc, labels)
+	{
+		const Label *label = lfirst(lc);
+
+		TupleDescAttr(copy, label->column - 1)->atttypmod = label->typmod;
+	}
+	return copy;
+}

@@ -1,0 +1,34 @@
+/*
+ * label.h
+ *		Typmods for the columns of a result, carried past the planner.
+ */
+#ifndef CASEOPT_TYPMOD_LABEL_H
+#define CASEOPT_TYPMOD_LABEL_H
+
+#include "access/tupdesc.h"
+#include "nodes/parsenodes.h"
+#include "nodes/plannodes.h"
+
+typedef struct Label
+{
+	AttrNumber column;
+	int32 typmod;
+} Label;
+
+/* The name that a column gets from a statement's list of names, or else its own. */
+extern const char *column_name(const TargetEntry *column, List *names);
+
+/*
+ * A Label for each conditional column.  With "options", also reports conflicts
+ * and pads literals as the settings ask; only padding changes the query.
+ */
+extern List *labels_infer(Query *query, List *names, bool options);
+
+/* Between parser and planner, the labels travel in the query's select list. */
+extern void labels_attach(Query *query, List *labels);
+extern List *labels_detach(Query *query);
+
+extern void labels_apply_to_plan(PlannedStmt *stmt, List *labels);
+extern TupleDesc labels_apply_to_descriptor(TupleDesc descriptor, List *labels);
+
+#endif /* CASEOPT_TYPMOD_LABEL_H */
