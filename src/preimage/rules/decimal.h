@@ -1,0 +1,53 @@
+/*
+ * decimal.h
+ *		Preimages of functions of numeric, which has no next value to search for.
+ */
+#ifndef CASEOPT_DECIMAL_H
+#define CASEOPT_DECIMAL_H
+
+#include "preimage/order.h"
+
+typedef enum Rounding
+{
+	ROUND_DOWN,
+	ROUND_UP,
+	ROUND_TOWARD_ZERO,
+	ROUND_HALF_AWAY
+} Rounding;
+
+/*
+ * A monotonic function that keeps NaN, and sends infinities to infinities.
+ * solve() moves a finite cut from the outputs to the inputs, and returns true
+ * if that is exact.  Otherwise the new cut must answer to an output that lies
+ * a little further in the direction "outward", which is -1 or 1.
+ */
+typedef struct DecimalFunction
+{
+	bool (*solve)(PreimageCut *cut, int outward, const void *arg);
+	const void *arg;
+	bool falls;
+} DecimalFunction;
+
+/* The output type is numeric, an integer or a float; solve() sees a numeric in any case. */
+extern PreimageAnswer decimal_preimage(PreimageRequest *request, DecimalFunction function);
+
+extern PreimageAnswer decimal_rounding_preimage(PreimageRequest *request, Rounding rounding,
+												int scale);
+
+/* Is the value zero, or finite and so far from numeric's limits that no step here overflows? */
+extern bool decimal_is_moderate(Datum value);
+
+/* Moves a moderate value by much more than the rounding error of a numeric division. */
+extern Datum decimal_nudge(Datum value, int direction);
+
+extern Datum decimal_from_integer(int64 value);
+extern int decimal_sign(Datum value);
+
+#define decimal_add(a, b) DirectFunctionCall2(numeric_add, a, b)
+#define decimal_subtract(a, b) DirectFunctionCall2(numeric_sub, a, b)
+#define decimal_multiply(a, b) DirectFunctionCall2(numeric_mul, a, b)
+#define decimal_divide(a, b) \
+	DirectFunctionCall1(numeric_trim_scale, DirectFunctionCall2(numeric_div, a, b))
+#define decimal_compare(a, b) DatumGetInt32(DirectFunctionCall2(numeric_cmp, a, b))
+
+#endif /* CASEOPT_DECIMAL_H */

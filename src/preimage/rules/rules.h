@@ -1,0 +1,41 @@
+/*
+ * rules.h
+ *		The families of built-in rules.
+ */
+#ifndef CASEOPT_RULES_H
+#define CASEOPT_RULES_H
+
+#include "nodes/primnodes.h"
+#include "utils/fmgroids.h"
+
+#include "preimage/preimage.h"
+#include "preimage/registry.h"
+
+/* The fields of a PreimageRule in order, of which the last is optional. */
+#define RULE(...) \
+	{ \
+		.function = __VA_ARGS__ \
+	}
+
+/* Each ends with an entry of zeros. */
+extern const PreimageRule arithmetic_rules[];
+extern const PreimageRule date_trunc_rules[];
+extern const PreimageRule extract_rules[];
+extern const PreimageRule number_cast_rules[];
+extern const PreimageRule prefix_rules[];
+extern const PreimageRule rounding_rules[];
+extern const PreimageRule time_arithmetic_rules[];
+extern const PreimageRule time_cast_rules[];
+extern const PreimageRule to_char_rules[];
+extern const PreimageRule width_bucket_rules[];
+
+/* For call_flags: the argument at this position, if it is a constant other than NULL. */
+static inline const Const *
+constant_argument(const List *args, int position)
+{
+	const Const *arg = list_nth(args, position);
+
+	return IsA(arg, Const) && !arg->constisnull ? arg : NULL;
+}
+
+#endif /* CASEOPT_RULES_H */

@@ -1,0 +1,45 @@
+/*
+ * zone.h
+ *		Takes spans backwards through a change of time zone.
+ */
+#ifndef CASEOPT_ZONE_H
+#define CASEOPT_ZONE_H
+
+#include "nodes/pg_list.h"
+#include "pgtime.h"
+
+#include "preimage/rules/spans.h"
+
+typedef struct Zone
+{
+	pg_tz *rules; /* NULL for a fixed offset */
+	int64 offset; /* microseconds east of UTC, if fixed */
+
+	/* Set for one such as MSK, whose meaning has changed along with "rules". */
+	const char *abbreviation;
+} Zone;
+
+extern Zone zone_of_session(void);
+
+/* Reads a name as AT TIME ZONE does.  Returns false if that would fail. */
+extern bool zone_of_name(Datum name, Zone *zone);
+
+/* The same for functions that take a changing abbreviation to mean its whole zone. */
+extern bool zone_underlying_name(Datum name, Zone *zone);
+
+/* RULE_FOLLOWS_SETTINGS, unless the argument at this position always names the same zone. */
+extern int zone_name_flags(const List *args, int position);
+
+/* The instants whose local time is in the spans. */
+extern Spans *spans_before_localizing(Spans *local_times, const Zone *zone);
+
+/* The local times that are read as an instant in the spans. */
+extern Spans *spans_before_resolving(Spans *instants, const Zone *zone);
+
+/* The instants that fall in the spans when truncated to an hour or less on the local clock. */
+extern Spans *spans_before_truncating_clock(Spans *instants, const Zone *zone, const Grid *grid);
+
+/* The instant as which the session reads a local time. */
+extern int64 zone_session_instant(int64 local_time);
+
+#endif /* CASEOPT_ZONE_H */
