@@ -29,6 +29,15 @@ COMMENT ON TYPE caseopt.opaque IS 'data that the planner hands to the functions 
 COMMENT ON FUNCTION caseopt.opaque_in IS 'refuses all input';
 COMMENT ON FUNCTION caseopt.opaque_out IS 'the label that EXPLAIN shows';
 
+-- The planner gives each call the type of the column that it bounds.
+CREATE FUNCTION caseopt.lower_bound(filter caseopt.opaque, VARIADIC "any") RETURNS "any"
+    AS 'MODULE_PATHNAME', 'caseopt_lower_bound' LANGUAGE c STABLE PARALLEL SAFE;
+CREATE FUNCTION caseopt.upper_bound(filter caseopt.opaque, VARIADIC "any") RETURNS "any"
+    AS 'MODULE_PATHNAME', 'caseopt_upper_bound' LANGUAGE c STABLE PARALLEL SAFE;
+GRANT EXECUTE ON FUNCTION caseopt.lower_bound, caseopt.upper_bound TO PUBLIC;
+COMMENT ON FUNCTION caseopt.lower_bound IS 'in a plan: no smaller column value passes the filter';
+COMMENT ON FUNCTION caseopt.upper_bound IS 'in a plan: no greater column value passes the filter';
+
 CREATE FUNCTION caseopt.case_match(keys caseopt.opaque, operand "any") RETURNS boolean
     AS 'MODULE_PATHNAME', 'caseopt_case_match' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 CREATE FUNCTION caseopt.case_before(caseopt.opaque, arm integer) RETURNS boolean
@@ -41,6 +50,12 @@ COMMENT ON FUNCTION caseopt.case_before IS 'in a plan: whether the arm just foun
 COMMENT ON FUNCTION caseopt.case_result IS 'in a plan: the constant result of the arm just found';
 
 -- Inspection
+
+CREATE FUNCTION caseopt.explain(query text)
+    RETURNS TABLE (kind text, expression text, applied boolean, detail text)
+    AS 'MODULE_PATHNAME', 'caseopt_explain' LANGUAGE c STRICT ROWS 10;
+GRANT EXECUTE ON FUNCTION caseopt.explain TO PUBLIC;
+COMMENT ON FUNCTION caseopt.explain IS 'what caseopt does with each filter and CASE of a query, and why';
 
 CREATE FUNCTION caseopt.type_of("any") RETURNS text
     AS 'MODULE_PATHNAME', 'caseopt_type_of' LANGUAGE c STABLE PARALLEL SAFE;

@@ -6,6 +6,8 @@
 
 #include "executor/executor.h"
 #include "fmgr.h"
+#include "optimizer/paths.h"
+#include "optimizer/plancat.h"
 #include "optimizer/planner.h"
 #include "parser/analyze.h"
 #include "tcop/utility.h"
@@ -14,6 +16,9 @@
 #include "case/nodes.h"
 #include "compat.h"
 #include "extension.h"
+#include "inspect/decision.h"
+#include "inspect/explain_option.h"
+#include "planner/planner.h"
 #include "settings.h"
 #include "typmod/typmod.h"
 
@@ -23,6 +28,8 @@ PGDLLEXPORT void _PG_init(void);
 
 static post_parse_analyze_hook_type prev_post_parse_analyze = NULL;
 static planner_hook_type prev_planner = NULL;
+static get_relation_info_hook_type prev_get_relation_info = NULL;
+static set_rel_pathlist_hook_type prev_set_rel_pathlist = NULL;
 static ExecutorStart_hook_type prev_executor_start = NULL;
 static ProcessUtility_hook_type prev_process_utility = NULL;
 
@@ -35,11 +42,15 @@ caseopt_post_parse_analyze(ParseState *pstate, Query *query, JumbleState *jstate
 }
 
 static PlannedStmt *
-caseopt_planner(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
+plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
+					ParamListInfo params, bool active)
 {
-	bool active = extension_exists() && caseopt_enabled;
+	uint64 holds = extension_holds;
 	List *labels = typmod_before_planning(parse, query_string, active);
 	PlannedStmt *stmt;
+
+	if (active && caseopt_enable_preimage)
+		planning_begin(parse, query_string, cursor_options, params);
 
 	stmt = (prev_planner ? prev_planner : standard_planner)(parse, query_string, cursor_options,
 															params);
@@ -49,8 +60,53 @@ caseopt_planner(Query *parse, const char *query_string, int cursor_options, Para
 	if (active && caseopt_enable_case_lookup)
 		lookup_rewrite_plan(stmt);
 	typmod_after_planning(stmt, labels);
-	extension_track_plan(stmt);
+	extension_track_plan(stmt, extension_holds != holds);
 	return stmt;
+}
+
+/* Planning can run SQL, which is planned in turn, with a state and a log of its own. */
+static PlannedStmt *
+caseopt_planner(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
+{
+	Planning *outer_planning = planning;
+	DecisionLog *outer_log = decision_log;
+	bool exists = extension_exists();
+	PlannedStmt *volatile stmt = NULL;
+
+	PG_TRY();
+	{
+		planning = NULL;
+		decision_log = exists ? decision_log_open(query_string) : NULL;
+		stmt = plan_with_all_parts(parse, query_string, cursor_options, params,
+								   exists && caseopt_enabled);
+		decision_log_close(decision_log);
+	}
+	PG_FINALLY();
+	{
+		planning = outer_planning;
+		decision_log = outer_log;
+	}
+	PG_END_TRY();
+	return stmt;
+}
+
+static void
+caseopt_get_relation_info(PlannerInfo *root, Oid table, bool inherited, RelOptInfo *rel)
+{
+	if (prev_get_relation_info)
+		prev_get_relation_info(root, table, inherited, rel);
+	if (planning != NULL)
+		ranges_relation_opened(root, rel);
+}
+
+/* Ours goes first, so that other extensions build on the filters that the plan will have. */
+static void
+caseopt_set_rel_pathlist(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *rte)
+{
+	if (planning != NULL)
+		ranges_relation_planned(root, rel);
+	if (prev_set_rel_pathlist)
+		prev_set_rel_pathlist(root, rel, relid, rte);
 }
 
 static void
@@ -86,11 +142,16 @@ _PG_init(void)
 	settings_define();
 	extension_init();
 	case_nodes_init();
+	explain_option_init();
 
 	prev_post_parse_analyze = post_parse_analyze_hook;
 	post_parse_analyze_hook = caseopt_post_parse_analyze;
 	prev_planner = planner_hook;
 	planner_hook = caseopt_planner;
+	prev_get_relation_info = get_relation_info_hook;
+	get_relation_info_hook = caseopt_get_relation_info;
+	prev_set_rel_pathlist = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = caseopt_set_rel_pathlist;
 	prev_executor_start = ExecutorStart_hook;
 	ExecutorStart_hook = caseopt_executor_start;
 	prev_process_utility = ProcessUtility_hook;

@@ -21,6 +21,8 @@
 #include "catalog/pg_type.h"
 #include "commands/extension.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/inval.h"
@@ -33,12 +35,16 @@
 /* A member that no query calls, so that only plans ever depend on it. */
 #define ANCHOR_FUNCTION "opaque_out"
 
+#define LOCK_TABLE "registration"
+
 typedef struct Member
 {
 	Oid catalog;
 	Oid oid;
 	char *name;
 } Member;
+
+uint64 extension_holds = 0;
 
 static MemoryContext members_context = NULL;
 static List *members = NIL;
@@ -202,10 +208,49 @@ extension_relation(const char *name)
 	return find_member(RelationRelationId, name);
 }
 
+/*
+ * Nothing stops a function from being dropped between planning and execution.
+ * A table is different: the plan cache locks it before each use of a plan, and
+ * the lock reaches a standby.  So a plan that calls our functions holds a lock
+ * on our table, which DROP EXTENSION needs too.
+ */
+bool
+extension_hold(void)
+{
+	Oid table = extension_relation(LOCK_TABLE);
+
+	if (!OidIsValid(table))
+		return extension_exists(); /* TEMPORARY */
+
+	extension_holds++;
+	LockRelationOid(table, AccessShareLock);
+	return extension_relation(LOCK_TABLE) == table;
+}
+
+static void
+lock_with_plan(PlannedStmt *stmt, Oid table)
+{
+	RangeTblEntry *rte = makeNode(RangeTblEntry);
+
+	rte->rtekind = RTE_RELATION;
+	rte->relid = table;
+	rte->relkind = RELKIND_RELATION;
+	rte->rellockmode = AccessShareLock;
+	rte->eref = makeAlias(LOCK_TABLE, NIL);
+	stmt->rtable = lappend(stmt->rtable, rte);
+	stmt->relationOids = lappend_oid(stmt->relationOids, table);
+
+	/* The executor expects every table in a plan to be locked. */
+	LockRelationOid(table, AccessShareLock);
+}
+
 void
-extension_track_plan(PlannedStmt *stmt)
+extension_track_plan(PlannedStmt *stmt, bool uses_members)
 {
 	PlanInvalItem *item = makeNode(PlanInvalItem);
+
+	if (uses_members && OidIsValid(extension_relation(LOCK_TABLE)))
+		lock_with_plan(stmt, extension_relation(LOCK_TABLE));
 
 	item->cacheId = PROCOID;
 	item->hashValue = plan_hash;

@@ -17,8 +17,17 @@ extern Oid extension_function(const char *name);
 extern Oid extension_type(const char *name);
 extern Oid extension_relation(const char *name);
 
+/*
+ * Call this before putting a member into a plan.  It keeps the extension from
+ * being dropped while that plan runs, and returns false if it is too late.
+ */
+extern bool extension_hold(void);
+
+/* Counts the calls of extension_hold(), so that the planner hook can tell if a plan made one. */
+extern uint64 extension_holds;
+
 /* Has the plan made again after extension_invalidate_plans(), CREATE or DROP EXTENSION. */
-extern void extension_track_plan(PlannedStmt *stmt);
+extern void extension_track_plan(PlannedStmt *stmt, bool uses_members);
 
 /* Replans this connection's cached plans, without parsing them again.  Needs no transaction. */
 extern void extension_invalidate_plans(void);

@@ -1,0 +1,33 @@
+/*
+ * condition.h
+ *		Boolean algebra on filter conditions.
+ *
+ * A filter asks only whether its condition is true, so nothing here keeps
+ * false and NULL apart.
+ */
+#ifndef CASEOPT_CONDITION_H
+#define CASEOPT_CONDITION_H
+
+#include "nodes/primnodes.h"
+
+/* These flatten nested ANDs and ORs, and fold constants. */
+extern Expr *condition_and(List *conditions);
+extern Expr *condition_or(List *conditions);
+extern Expr *condition_not_true(Expr *condition);
+
+/* Drops the parts that the rest implies or rules out. */
+extern Expr *condition_simplify(Expr *condition);
+
+extern bool condition_is_true(const Expr *condition);
+extern bool condition_is_false(const Expr *condition);
+
+/* Is this a btree comparison or <>?  Those raise for no value, and are NULL only on NULL. */
+extern bool operator_is_comparison(Oid opno, Oid collation);
+
+/* Can it be evaluated for any row, at any time, with no risk of an error? */
+extern bool expression_is_harmless(Expr *expr);
+
+/* The harmless condition that is left when every other test counts as true. */
+extern Expr *condition_harmless_part(Expr *condition);
+
+#endif /* CASEOPT_CONDITION_H */

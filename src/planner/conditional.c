@@ -1,0 +1,284 @@
+/*
+ * conditional.c
+ *		Turning a filter on a CASE or COALESCE into conditions on what is inside.
+ *
+ *		CASE WHEN x < 10 THEN 'low' WHEN x < 90 THEN 'mid' ELSE 'high' END = 'mid'
+ *
+ * is true where the filter holds for the result of the arm that a row takes:
+ *
+ *		(x < 10) IS NOT TRUE AND x < 90
+ *
+ * IS NOT TRUE, rather than NOT, sends NULL rows on to the later arms as CASE
+ * does.  COALESCE(a, b) is CASE WHEN a IS NOT NULL THEN a ELSE b END.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+
+#include "guarded.h"
+#include "planner/condition.h"
+#include "planner/conditional.h"
+
+/* With more arms than this, each arm's condition no longer excludes the arms before it. */
+#define MAX_EXACT_ARMS 16
+
+typedef struct Arm
+{
+	Expr *condition; /* constant true for the last arm */
+	Expr *result;
+} Arm;
+
+typedef struct Expansion
+{
+	PlannerInfo *root;
+	Index relid;
+	Expr *filter;
+	Expr *conditional;
+	Expr *result; /* what stands in for the conditional */
+	Expr *test;	  /* the filter, on that result */
+} Expansion;
+
+static bool
+uses_relation(PlannerInfo *root, Index relid, Node *node)
+{
+	return bms_is_member((int) relid, pull_varnos(root, node));
+}
+
+static List *
+operands_of(Expr *expr)
+{
+	switch (nodeTag(expr))
+	{
+		case T_OpExpr:
+		case T_DistinctExpr:
+			return ((OpExpr *) expr)->args;
+		case T_ScalarArrayOpExpr:
+			return ((ScalarArrayOpExpr *) expr)->args;
+		case T_FuncExpr:
+			return ((FuncExpr *) expr)->args;
+		case T_RelabelType:
+			return list_make1(((RelabelType *) expr)->arg);
+		case T_NullTest:
+			return list_make1(((NullTest *) expr)->arg);
+		case T_BooleanTest:
+			return list_make1(((BooleanTest *) expr)->arg);
+		default:
+			return is_notclause(expr) ? ((BoolExpr *) expr)->args : NIL;
+	}
+}
+
+Expr *
+conditional_in(PlannerInfo *root, Index relid, Expr *clause)
+{
+	ListCell *lc;
+
+	check_stack_depth();
+
+	if (IsA(clause, CaseExpr) || IsA(clause, CoalesceExpr))
+		return uses_relation(root, relid, (Node *) clause) ? clause : NULL;
+
+	foreach(lc, operands_of(clause))
+	{
+		Expr *conditional = conditional_in(root, relid, lfirst(lc));
+
+		if (conditional != NULL)
+			return conditional;
+	}
+	return NULL;
+}
+
+/*
+ * Whatever uses no column of the relation can become an index key, and be
+ * evaluated although no row reaches its arm.
+ */
+static bool
+has_guarded_operand(Node *node, Expansion *expansion)
+{
+	if (node == NULL || IsA(node, Var) || IsA(node, Const))
+		return false;
+	if (!IsA(node, List) && !IsA(node, CaseWhen) &&
+		!uses_relation(expansion->root, expansion->relid, node))
+		return !expression_is_harmless((Expr *) node);
+	return expression_tree_walker(node, has_guarded_operand, expansion);
+}
+
+static bool
+has_case_test(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return IsA(node, CaseTestExpr) || expression_tree_walker(node, has_case_test, context);
+}
+
+/* The WHEN of a simple CASE with the operand written in, or NULL if it has an unusual shape. */
+static Expr *
+condition_on_operand(Expr *when, Expr *operand)
+{
+	OpExpr *condition;
+	Expr **link;
+
+	if (!IsA(when, OpExpr) || list_length(((OpExpr *) when)->args) != 2)
+		return NULL;
+
+	condition = copyObject((OpExpr *) when);
+	link = (Expr **) &linitial(condition->args);
+	while (!IsA(*link, CaseTestExpr))
+	{
+		if (IsA(*link, RelabelType))
+			link = &((RelabelType *) *link)->arg;
+		else if (IsA(*link, FuncExpr) && list_length(((FuncExpr *) *link)->args) == 1)
+			link = (Expr **) &linitial(((FuncExpr *) *link)->args);
+		else
+			return NULL;
+	}
+	*link = operand;
+	return has_case_test(lsecond(condition->args), NULL) ? NULL : (Expr *) condition;
+}
+
+static List *
+add_arm(List *arms, Expr *condition, Expr *result)
+{
+	Arm *arm = palloc(sizeof(Arm));
+
+	*arm = (Arm){condition, result};
+	return lappend(arms, arm);
+}
+
+static List *
+arms_of_case(const CaseExpr *expr)
+{
+	List *arms = NIL;
+	ListCell *lc;
+
+	foreach(lc, expr->args)
+	{
+		CaseWhen *when = lfirst_node(CaseWhen, lc);
+		Expr *condition = expr->arg ? condition_on_operand(when->expr, expr->arg) : when->expr;
+
+		if (condition == NULL)
+			return NIL;
+		arms = add_arm(arms, condition, when->result);
+	}
+	return add_arm(arms, (Expr *) makeBoolConst(true, false), expr->defresult);
+}
+
+static List *
+arms_of_coalesce(const CoalesceExpr *expr)
+{
+	List *arms = NIL;
+	ListCell *lc;
+
+	foreach(lc, expr->args)
+	{
+		NullTest *test = makeNode(NullTest);
+
+		test->arg = lfirst(lc);
+		test->nulltesttype = IS_NOT_NULL;
+		test->location = -1;
+		arms = add_arm(arms, lnext(expr->args, lc) ? (Expr *) test : condition_and(NIL), test->arg);
+	}
+	return arms;
+}
+
+static Node *
+put_result(Node *node, Expansion *expansion)
+{
+	if (node == NULL)
+		return NULL;
+	if (node == (Node *) expansion->conditional || equal(node, expansion->conditional))
+		return (Node *) expansion->result;
+	return expression_tree_mutator(node, put_result, expansion);
+}
+
+static void
+fold_test(void *arg)
+{
+	Expansion *expansion = arg;
+
+	expansion->test = (Expr *) eval_const_expressions(expansion->root, (Node *) expansion->test);
+}
+
+/* The filter as it applies to one arm's result, or NULL if it raises for that result. */
+static Expr *
+test_of_result(Expansion *expansion, Expr *result)
+{
+	expansion->result = result;
+	expansion->test = (Expr *) put_result((Node *) expansion->filter, expansion);
+
+	if (!IsA(result, Const) || expression_is_harmless(expansion->test))
+		fold_test(expansion);
+	else if (guarded_call(fold_test, expansion) != GUARDED_RETURNED)
+		return NULL;
+	return expansion->test;
+}
+
+/* The rows that pass in this arm, or that go on and pass in a later one. */
+static Expr *
+pass_from_arm(const Arm *arm, Expr *test, Expr *later)
+{
+	BooleanTest *goes_on = makeNode(BooleanTest);
+
+	if (condition_is_true(arm->condition))
+		return test;
+	if (condition_is_true(test))
+		return condition_or(list_make2(arm->condition, later));
+
+	goes_on->arg = arm->condition;
+	goes_on->booltesttype = IS_NOT_TRUE;
+	goes_on->location = -1;
+	return condition_or(list_make2(condition_and(list_make2(arm->condition, test)),
+								   condition_and(list_make2(goes_on, later))));
+}
+
+Expr *
+conditional_expand(PlannerInfo *root, Index relid, Expr *filter, Expr *conditional, bool *exact,
+				   const char **why_not)
+{
+	Expansion expansion = {
+		.root = root, .relid = relid, .filter = filter, .conditional = conditional};
+	Expr *passes = condition_or(NIL);
+	List *ways = NIL;
+	List *arms;
+
+	if (contain_subplans((Node *) filter))
+	{
+		*why_not = "it contains a subquery that depends on the row";
+		return NULL;
+	}
+	if (has_guarded_operand((Node *) conditional, &expansion))
+	{
+		*why_not = "an arm could raise an error if it were evaluated first";
+		return NULL;
+	}
+
+	arms = IsA(conditional, CaseExpr) ? arms_of_case((CaseExpr *) conditional)
+									  : arms_of_coalesce((CoalesceExpr *) conditional);
+	if (arms == NIL)
+	{
+		*why_not = "a WHEN is not a plain comparison with the operand";
+		return NULL;
+	}
+
+	*exact = list_length(arms) <= MAX_EXACT_ARMS;
+	for (int i = list_length(arms) - 1; i >= 0; i--)
+	{
+		const Arm *arm = list_nth(arms, i);
+		Expr *test = test_of_result(&expansion, arm->result);
+
+		CHECK_FOR_INTERRUPTS();
+		if (test == NULL)
+		{
+			*why_not = "the filter raises an error for the result of one arm";
+			return NULL;
+		}
+		if (*exact)
+			passes = pass_from_arm(arm, test, passes);
+		else
+			ways = lappend(ways, condition_and(list_make2(arm->condition, test)));
+	}
+	return *exact ? passes : condition_or(ways);
+}

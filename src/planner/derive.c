@@ -1,0 +1,459 @@
+/*
+ * derive.c
+ *		The conditions on bare columns that follow from a relation's filters.
+ *
+ * This file follows the boolean structure of a filter down to its
+ * comparisons, and src/preimage says what those mean.  The planner has already
+ * pushed NOT to the leaves, so everything on the way down is AND, OR, a test
+ * such as IS NOT TRUE, or a conditional.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+
+#include "inspect/decision.h"
+#include "planner/bounds.h"
+#include "planner/condition.h"
+#include "planner/conditional.h"
+#include "planner/derive.h"
+#include "planner/planner.h"
+#include "planner/privileges.h"
+#include "preimage/comparison.h"
+
+/* Conditionals multiply each other's arms, so only this many in one filter are expanded. */
+#define MAX_EXPANSIONS 32
+
+typedef struct Deriver
+{
+	PlannerInfo *root;
+	Index relid;
+	int flags;
+	int expansions;
+	bool in_conditional; /* the clauses at hand are not the user's own words */
+} Deriver;
+
+static List *derive_conjunction(Deriver *deriver, List *clauses);
+
+static bool
+is_bare(const Node *node)
+{
+	if (IsA(node, RelabelType))
+		node = (const Node *) ((const RelabelType *) node)->arg;
+	return IsA(node, Var) || IsA(node, Const) || IsA(node, Param);
+}
+
+bool
+derive_is_candidate(const Expr *clause)
+{
+	if (IsA(clause, OpExpr))
+	{
+		List *args = ((const OpExpr *) clause)->args;
+
+		return !is_bare(linitial(args)) || !is_bare(llast(args));
+	}
+	if (IsA(clause, ScalarArrayOpExpr))
+		return !is_bare(linitial(((const ScalarArrayOpExpr *) clause)->args));
+	if (IsA(clause, NullTest))
+		return !is_bare((const Node *) ((const NullTest *) clause)->arg);
+	return !is_bare((const Node *) clause);
+}
+
+bool
+derive_has_candidate(List *restrictinfos)
+{
+	ListCell *lc;
+
+	foreach(lc, restrictinfos)
+		if (derive_is_candidate(lfirst_node(RestrictInfo, lc)->clause))
+			return true;
+	return false;
+}
+
+static bool
+gives_reasons(const Deriver *deriver)
+{
+	return decisions_wanted() && !(deriver->flags & DERIVE_QUIETLY) && !deriver->in_conditional;
+}
+
+static void
+decline(const Deriver *deriver, Expr *clause, const char *reason)
+{
+	if (gives_reasons(deriver) && reason != NULL)
+		decide_predicate(deriver->root, clause, false, "%s", reason);
+}
+
+static Derived *
+make_derived(List *sources, Expr *range, bool exact)
+{
+	Derived *derived = palloc(sizeof(Derived));
+
+	*derived = (Derived){sources, range, exact};
+	return derived;
+}
+
+/* A comparison on the bare column narrows the others, but needs no replacing itself. */
+static List *
+wrapped_clauses(List *comparisons)
+{
+	List *clauses = NIL;
+	ListCell *lc;
+
+	foreach(lc, comparisons)
+		if (((Comparison *) lfirst(lc))->wrapped)
+			clauses = lappend(clauses, ((Comparison *) lfirst(lc))->clause);
+	return clauses;
+}
+
+static bool
+is_known_now(const Deriver *deriver, const Comparison *comparison)
+{
+	ListCell *lc;
+
+	foreach(lc, comparison->inputs)
+		if (!IsA(lfirst(lc), Const))
+			return false;
+	return !comparison->follows_settings || planning_settings_are_final(deriver->root);
+}
+
+static bool
+can_wait_for_run_time(const Deriver *deriver, const Comparison *comparison)
+{
+	return !comparison->needs_plan_time && !(deriver->flags & DERIVE_CONSTANTS) &&
+		   !(comparison->follows_settings && (deriver->flags & DERIVE_NO_SETTINGS));
+}
+
+/* Bounds are of use only if they draw on something that is not known now. */
+static Derived *
+derive_bounds(const Deriver *deriver, List *comparisons, List *known)
+{
+	bool lower;
+	bool upper;
+	List *used = comparison_boundable(comparisons, &lower, &upper);
+	List *sources = wrapped_clauses(used);
+	const Var *column;
+	Expr *test;
+
+	if (sources == NIL || list_difference_ptr(used, known) == NIL)
+		return NULL;
+
+	column = ((Comparison *) linitial(used))->column;
+	test = bounds_test(
+		used,
+		get_rte_attribute_name(planner_rt_fetch(column->varno, deriver->root), column->varattno),
+		lower, upper);
+	return test == NULL ? NULL : make_derived(sources, test, false);
+}
+
+static List *
+derive_for_column(const Deriver *deriver, List *comparisons)
+{
+	List *unused = wrapped_clauses(comparisons);
+	const char *why_not = NULL;
+	List *known = NIL;
+	List *later = NIL;
+	List *result = NIL;
+	ColumnRange range;
+	ListCell *lc;
+
+	if (unused == NIL)
+		return NIL;
+
+	foreach(lc, comparisons)
+	{
+		if (is_known_now(deriver, lfirst(lc)))
+			known = lappend(known, lfirst(lc));
+		if (can_wait_for_run_time(deriver, lfirst(lc)))
+			later = lappend(later, lfirst(lc));
+	}
+
+	if (wrapped_clauses(known) != NIL && comparison_range(known, &range, &why_not))
+	{
+		result = list_make1(make_derived(wrapped_clauses(range.sources), range.test, range.exact));
+		unused = list_difference_ptr(unused, wrapped_clauses(range.sources));
+	}
+
+	if (unused != NIL && list_difference_ptr(later, known) != NIL)
+	{
+		Derived *bounds = derive_bounds(deriver, later, known);
+
+		if (bounds != NULL &&
+			list_length(list_difference_ptr(unused, bounds->sources)) < list_length(unused))
+		{
+			result = lappend(result, bounds);
+			unused = list_difference_ptr(unused, bounds->sources);
+		}
+	}
+
+	foreach(lc, comparisons)
+	{
+		const Comparison *comparison = lfirst(lc);
+
+		if (!gives_reasons(deriver) || !list_member_ptr(unused, comparison->clause))
+			continue;
+		if (list_member_ptr(known, comparison))
+			decline(deriver, comparison->clause, why_not ? why_not : "it gives no range");
+		else if (comparison->needs_plan_time)
+			decline(deriver, comparison->clause, "its rule needs a constant comparand");
+		else
+			decline(deriver, comparison->clause,
+					"it gives no single range for values that are known only at run time");
+	}
+	return result;
+}
+
+static Comparison *
+parse_comparison(const Deriver *deriver, Expr *clause)
+{
+	const char *why_not = NULL;
+	Comparison *comparison =
+		comparison_parse(clause, deriver->relid, gives_reasons(deriver) ? &why_not : NULL);
+
+	/* An index key is evaluated before there is a row, and cannot run a subquery per row. */
+	if (comparison != NULL &&
+		(contain_subplans((Node *) comparison->inputs) ||
+		 bms_is_member((int) deriver->relid,
+					   pull_varnos(deriver->root, (Node *) comparison->inputs))))
+	{
+		why_not = comparison->wrapped ? "comparand is a correlated subquery" : NULL;
+		comparison = NULL;
+	}
+	if (comparison == NULL)
+		decline(deriver, clause, why_not);
+	return comparison;
+}
+
+/*
+ * The condition with a range in place of each part that has one.  It is its
+ * own source, and has no sources if nothing in it has a range.
+ */
+static Derived *
+derive_condition(Deriver *deriver, Expr *condition)
+{
+	List *clauses = make_ands_implicit(condition);
+	List *deriveds = derive_conjunction(deriver, clauses);
+	Derived *result = make_derived(deriveds ? list_make1(condition) : NIL, condition, true);
+	bool may_turn_null = false;
+	List *parts = NIL;
+	ListCell *lc;
+	ListCell *ld;
+
+	if (deriveds == NIL)
+		return result;
+
+	foreach(lc, clauses)
+	{
+		Expr *clause = lfirst(lc);
+		bool replaced = false;
+
+		foreach(ld, deriveds)
+		{
+			const Derived *derived = lfirst(ld);
+
+			if (!list_member_ptr(derived->sources, clause))
+				continue;
+			replaced = true;
+			result->exact &= derived->exact;
+			parts = list_append_unique_ptr(parts, derived->range);
+		}
+
+		/* An AND inside an expression stops at false, but goes on after NULL. */
+		if (replaced)
+			may_turn_null |= contain_nonstrict_functions((Node *) clause);
+		else
+		{
+			result->exact &= !may_turn_null || expression_is_harmless(clause);
+			parts = lappend(parts, clause);
+		}
+	}
+	result->range = condition_and(parts);
+	return result;
+}
+
+static Derived *
+derive_disjunction(Deriver *deriver, BoolExpr *clause)
+{
+	bool changed = false;
+	bool exact = true;
+	List *arms = NIL;
+	ListCell *lc;
+
+	foreach(lc, clause->args)
+	{
+		const Derived *arm = derive_condition(deriver, lfirst(lc));
+
+		changed |= arm->sources != NIL;
+		exact &= arm->exact;
+		arms = lappend(arms, arm->range);
+	}
+	return changed ? make_derived(list_make1(clause), condition_or(arms), exact) : NULL;
+}
+
+static Derived *
+derive_boolean_test(Deriver *deriver, BooleanTest *test)
+{
+	BoolTestType type = test->booltesttype;
+	const Derived *inner;
+
+	if (type == IS_UNKNOWN || type == IS_NOT_UNKNOWN)
+		return NULL;
+
+	inner = derive_condition(deriver, type == IS_TRUE || type == IS_NOT_TRUE
+										  ? test->arg
+										  : (Expr *) negate_clause((Node *) test->arg));
+	if (inner->sources == NIL && !deriver->in_conditional)
+		return NULL;
+	if (type == IS_TRUE || type == IS_FALSE)
+		return make_derived(list_make1(test), inner->range, inner->exact);
+
+	/* The rows outside an outer bound are only some of those that fail. */
+	if (!inner->exact || (!deriver->in_conditional && !expression_is_harmless(inner->range)))
+		return NULL;
+	return make_derived(list_make1(test), condition_not_true(inner->range), true);
+}
+
+/* All the clauses test the same conditional, as the two halves of a BETWEEN do. */
+static Derived *
+derive_conditional(Deriver *deriver, List *clauses, Expr *conditional)
+{
+	Expr *filter = make_ands_explicit(clauses);
+	bool was_in_conditional = deriver->in_conditional;
+	const char *why_not = "it has too many conditionals";
+	Expr *expanded = NULL;
+	const Derived *inner;
+	bool exact = false;
+	Expr *range;
+
+	if (deriver->expansions++ < MAX_EXPANSIONS)
+		expanded = conditional_expand(deriver->root, deriver->relid, filter, conditional, &exact,
+									  &why_not);
+	if (expanded == NULL)
+	{
+		decline(deriver, filter, why_not);
+		return NULL;
+	}
+
+	deriver->in_conditional = true;
+	inner = derive_condition(deriver, expanded);
+	deriver->in_conditional = was_in_conditional;
+
+	/* Outside its arm, a test meets rows that it was guarded from. */
+	range = condition_simplify(inner->range);
+	exact = exact && inner->exact && expression_is_harmless(range);
+	if (!exact && condition_is_true(condition_harmless_part(range)))
+	{
+		decline(deriver, filter, "an arm that can pass it puts no limit on a column");
+		return NULL;
+	}
+	return make_derived(clauses, range, exact);
+}
+
+/* A list of lists, each of which starts with the key that its other members share. */
+static List *
+add_to_group(List *groups, void *key, void *member)
+{
+	ListCell *lc;
+
+	foreach(lc, groups)
+	{
+		if (equal(linitial((List *) lfirst(lc)), key))
+		{
+			lfirst(lc) = lappend(lfirst(lc), member);
+			return groups;
+		}
+	}
+	return lappend(groups, list_make2(key, member));
+}
+
+static List *
+add_derived(List *deriveds, Derived *derived)
+{
+	return derived == NULL ? deriveds : lappend(deriveds, derived);
+}
+
+static List *
+derive_conjunction(Deriver *deriver, List *clauses)
+{
+	List *by_conditional = NIL;
+	List *by_column = NIL;
+	List *result = NIL;
+	ListCell *lc;
+
+	check_stack_depth();
+
+	foreach(lc, clauses)
+	{
+		Expr *clause = lfirst(lc);
+		Expr *conditional = conditional_in(deriver->root, deriver->relid, clause);
+		Comparison *comparison;
+
+		CHECK_FOR_INTERRUPTS();
+		if (conditional != NULL)
+			by_conditional = add_to_group(by_conditional, conditional, clause);
+		else if (is_orclause(clause))
+			result = add_derived(result, derive_disjunction(deriver, (BoolExpr *) clause));
+		else if (IsA(clause, BooleanTest))
+			result = add_derived(result, derive_boolean_test(deriver, (BooleanTest *) clause));
+		else if ((comparison = parse_comparison(deriver, clause)) != NULL)
+			by_column = add_to_group(by_column, comparison->column, comparison);
+	}
+
+	foreach(lc, by_conditional)
+		result = add_derived(result, derive_conditional(deriver, list_copy_tail(lfirst(lc), 1),
+														linitial((List *) lfirst(lc))));
+	foreach(lc, by_column)
+		result = list_concat(result, derive_for_column(deriver, list_copy_tail(lfirst(lc), 1)));
+	return result;
+}
+
+static const char *
+why_volatile(const Deriver *deriver, Expr *clause)
+{
+	const Comparison *comparison = comparison_parse(clause, deriver->relid, NULL);
+
+	if (comparison == NULL || contain_volatile_functions((Node *) comparison->operand))
+		return "argument is volatile";
+	return comparison->wrapped ? "comparand is volatile" : NULL;
+}
+
+List *
+derive_ranges(PlannerInfo *root, Index relid, List *clauses, int flags)
+{
+	Deriver deriver = {.root = root, .relid = relid, .flags = flags};
+	List *repeatable = NIL;
+	List *result = NIL;
+	ListCell *lc;
+
+	foreach(lc, clauses)
+	{
+		if (!contain_volatile_functions(lfirst(lc)))
+			repeatable = lappend(repeatable, lfirst(lc));
+		else if (gives_reasons(&deriver))
+			decline(&deriver, lfirst(lc), why_volatile(&deriver, lfirst(lc)));
+	}
+
+	foreach(lc, derive_conjunction(&deriver, repeatable))
+	{
+		Derived *derived = lfirst(lc);
+
+		switch (callers_of(root, derived->sources))
+		{
+			case CALLABLE_BY_OTHERS:
+				decline(&deriver, make_ands_explicit(derived->sources),
+						"permission denied for one of its functions");
+				continue;
+			case CALLABLE_BY_USER:
+				/* Left in the plan, the original has the executor check whoever runs it. */
+				derived->exact = false;
+				break;
+			case CALLABLE_BY_EVERYONE:
+				break;
+		}
+		result = lappend(result, derived);
+	}
+	return result;
+}

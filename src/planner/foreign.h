@@ -1,0 +1,13 @@
+/*
+ * foreign.h
+ *		Giving ranges to the scan of a foreign table.
+ */
+#ifndef CASEOPT_FOREIGN_H
+#define CASEOPT_FOREIGN_H
+
+#include "nodes/pathnodes.h"
+
+/* Arranges for the ranges to be in place when the wrapper first reads the table's filters. */
+extern void foreign_intercept(RelOptInfo *rel);
+
+#endif /* CASEOPT_FOREIGN_H */
