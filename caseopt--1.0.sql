@@ -49,6 +49,52 @@ COMMENT ON FUNCTION caseopt.case_match IS 'in a plan: looks up the arm of a CASE
 COMMENT ON FUNCTION caseopt.case_before IS 'in a plan: whether the arm just found precedes this one';
 COMMENT ON FUNCTION caseopt.case_result IS 'in a plan: the constant result of the arm just found';
 
+-- Rules
+
+CREATE TABLE caseopt.registration (
+    name text NOT NULL,
+    signature text NOT NULL,
+    support_name text,
+    support_signature text,
+    argument integer CHECK (argument >= 1),
+    digest bytea NOT NULL,
+    by_extension boolean NOT NULL,
+    PRIMARY KEY (signature, by_extension),
+    CONSTRAINT one_kind CHECK ((argument IS NULL) = (support_name IS NOT NULL)
+                               AND (argument IS NULL) = (support_signature IS NOT NULL))
+) USING heap;
+COMMENT ON TABLE caseopt.registration IS 'the registered rules as they are stored, lapsed ones too; see caseopt.rules';
+SELECT pg_catalog.pg_extension_config_dump('caseopt.registration', 'WHERE NOT by_extension');
+
+CREATE FUNCTION caseopt.registration_changing() RETURNS trigger
+    AS 'MODULE_PATHNAME', 'caseopt_registration_changing' LANGUAGE c;
+CREATE TRIGGER changing BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON caseopt.registration
+    EXECUTE FUNCTION caseopt.registration_changing();
+ALTER TABLE caseopt.registration ENABLE ALWAYS TRIGGER changing;
+COMMENT ON FUNCTION caseopt.registration_changing IS 'lets only a superuser change registrations directly, and tells all connections';
+COMMENT ON TRIGGER changing ON caseopt.registration IS 'guards and announces changes made in SQL, as by a restore';
+
+CREATE FUNCTION caseopt.register_preimage(function regprocedure, support regprocedure) RETURNS void
+    AS 'MODULE_PATHNAME', 'caseopt_register_preimage' LANGUAGE c;
+CREATE FUNCTION caseopt.register_monotonic(function regprocedure, argument integer DEFAULT 1) RETURNS void
+    AS 'MODULE_PATHNAME', 'caseopt_register_monotonic' LANGUAGE c;
+CREATE FUNCTION caseopt.unregister(function regprocedure) RETURNS void
+    AS 'MODULE_PATHNAME', 'caseopt_unregister' LANGUAGE c;
+REVOKE ALL ON FUNCTION caseopt.register_preimage, caseopt.register_monotonic, caseopt.unregister FROM PUBLIC;
+COMMENT ON FUNCTION caseopt.register_preimage IS 'attaches a rule written in C to a function';
+COMMENT ON FUNCTION caseopt.register_monotonic IS 'declares that an immutable function never decreases as one argument grows';
+COMMENT ON FUNCTION caseopt.unregister IS 'removes the registered rule of a function';
+
+CREATE FUNCTION caseopt.list_rules(OUT function regprocedure, OUT kind text, OUT argument integer, OUT support regprocedure)
+    RETURNS SETOF record AS 'MODULE_PATHNAME', 'caseopt_list_rules' LANGUAGE c STABLE PARALLEL SAFE ROWS 100;
+CREATE VIEW caseopt.rules AS SELECT * FROM caseopt.list_rules();
+COMMENT ON FUNCTION caseopt.list_rules IS 'the rows of caseopt.rules';
+COMMENT ON VIEW caseopt.rules IS 'the functions whose filters can become ranges, built-in and registered';
+
+-- pg_dump reads the table as whoever runs it.
+GRANT SELECT ON caseopt.registration, caseopt.rules TO PUBLIC;
+GRANT EXECUTE ON FUNCTION caseopt.list_rules TO PUBLIC;
+
 -- Inspection
 
 CREATE FUNCTION caseopt.explain(query text)
@@ -60,3 +106,13 @@ COMMENT ON FUNCTION caseopt.explain IS 'what caseopt does with each filter and C
 CREATE FUNCTION caseopt.type_of("any") RETURNS text
     AS 'MODULE_PATHNAME', 'caseopt_type_of' LANGUAGE c STABLE PARALLEL SAFE;
 COMMENT ON FUNCTION caseopt.type_of IS 'the type of the argument, with its typmod';
+
+CREATE FUNCTION caseopt.status(OUT version text, OUT enabled boolean, OUT preloaded boolean, OUT hint text)
+    AS 'MODULE_PATHNAME', 'caseopt_status' LANGUAGE c STABLE PARALLEL RESTRICTED;
+COMMENT ON FUNCTION caseopt.status IS 'whether caseopt acts here and in new connections, and the command that fixes it';
+GRANT EXECUTE ON FUNCTION caseopt.type_of, caseopt.status TO PUBLIC;
+
+CREATE FUNCTION caseopt.warn_unless_preloaded() RETURNS void
+    AS 'MODULE_PATHNAME', 'caseopt_warn_unless_preloaded' LANGUAGE c;
+SELECT caseopt.warn_unless_preloaded();
+DROP FUNCTION caseopt.warn_unless_preloaded();

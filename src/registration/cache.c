@@ -1,0 +1,174 @@
+/*
+ * cache.c
+ *		This connection's copy of the registrations that are in force.
+ *
+ * The table is read again after any change to pg_proc, which is also how a
+ * change to the table is announced.  That finds only the functions that have
+ * a registered name.  Whether a row really is for one of them is settled when
+ * a query first calls it, so that no other query waits or fails on its account.
+ */
+#include "postgres.h"
+
+#include "utils/datum.h"
+#include "utils/inval.h"
+#include "utils/memutils.h"
+#include "utils/syscache.h"
+
+#include "extension.h"
+#include "registration/cache.h"
+#include "registration/store.h"
+
+typedef struct Verdict
+{
+	Registration registration;
+	bool in_force;
+} Verdict;
+
+static MemoryContext cache_context = NULL;
+static List *stored_rules = NIL;
+static List *candidates = NIL;
+static List *verdicts = NIL;
+
+/* The cache is current while these are equal, even if an invalidation arrives during a load. */
+static uint64 invalidations_seen = 1;
+static uint64 invalidations_loaded = 0;
+
+/*
+ * The pg_proc hash values of the functions that plans may rest on.  A plan
+ * does not depend on a support function by itself, nor on a function whose
+ * call a range has replaced.
+ */
+static List *hashes_in_use = NIL;
+
+static void
+forget_registrations(Datum arg, int cacheid, uint32 hashvalue)
+{
+	invalidations_seen++;
+	if (cacheid == PROCOID && list_member_int(hashes_in_use, (int) hashvalue))
+	{
+		hashes_in_use = list_delete_int(hashes_in_use, (int) hashvalue);
+		extension_invalidate_plans();
+	}
+}
+
+static void
+watch_function(Oid function)
+{
+	uint32 hash = GetSysCacheHashValue1(PROCOID, ObjectIdGetDatum(function));
+	MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+
+	hashes_in_use = list_append_unique_int(hashes_in_use, (int) hash);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+load_registrations(void)
+{
+	uint64 invalidations = invalidations_seen;
+	MemoryContext caller;
+	ListCell *lc;
+
+	if (invalidations_loaded == invalidations)
+		return;
+
+	if (cache_context == NULL)
+	{
+		cache_context =
+			AllocSetContextCreate(TopMemoryContext, "caseopt registrations", ALLOCSET_SMALL_SIZES);
+		CacheRegisterSyscacheCallback(PROCOID, forget_registrations, (Datum) 0);
+		CacheRegisterSyscacheCallback(NAMESPACEOID, forget_registrations, (Datum) 0);
+	}
+	stored_rules = candidates = verdicts = NIL;
+	MemoryContextReset(cache_context);
+
+	caller = MemoryContextSwitchTo(cache_context);
+	stored_rules = store_read();
+	foreach(lc, stored_rules)
+		candidates = list_concat_unique_oid(
+			candidates, identity_namesakes(((StoredRule *) lfirst(lc))->function.name));
+	MemoryContextSwitchTo(caller);
+	invalidations_loaded = invalidations;
+}
+
+static bool
+still_holds(const StoredRule *rule, Registration *registration)
+{
+	registration->argument = rule->argument;
+	registration->support = InvalidOid;
+	if (rule->support.name != NULL)
+	{
+		registration->support = identity_resolve(rule->support);
+		if (!OidIsValid(registration->support))
+			return false;
+	}
+	return datumIsEqual(
+		PointerGetDatum(rule->digest),
+		PointerGetDatum(identity_digest(registration->function, registration->support)), false, -1);
+}
+
+/* A restore can bring a user's row beside the one that an extension's script makes.  It wins. */
+static Verdict
+judge(Oid function)
+{
+	char *signature = identity_name(function).signature;
+	Verdict verdict = {.registration.function = function};
+	ListCell *lc;
+
+	foreach(lc, stored_rules)
+	{
+		const StoredRule *rule = lfirst(lc);
+		Registration registration = {.function = function};
+
+		if (strcmp(rule->function.signature, signature) == 0 &&
+			!(verdict.in_force && rule->by_extension) && still_holds(rule, &registration))
+			verdict = (Verdict){registration, true};
+	}
+	return verdict;
+}
+
+static const Verdict *
+verdict_on(Oid function)
+{
+	Verdict *verdict;
+	MemoryContext caller;
+	ListCell *lc;
+
+	foreach(lc, verdicts)
+		if (((Verdict *) lfirst(lc))->registration.function == function)
+			return lfirst(lc);
+
+	verdict = MemoryContextAlloc(cache_context, sizeof(Verdict));
+	*verdict = judge(function);
+	if (verdict->in_force)
+	{
+		watch_function(function);
+		if (OidIsValid(verdict->registration.support))
+			watch_function(verdict->registration.support);
+	}
+
+	caller = MemoryContextSwitchTo(cache_context);
+	verdicts = lappend(verdicts, verdict);
+	MemoryContextSwitchTo(caller);
+	return verdict;
+}
+
+List *
+registration_candidates(void)
+{
+	load_registrations();
+	return list_copy(candidates);
+}
+
+bool
+registration_find(Oid function, Registration *registration)
+{
+	const Verdict *verdict;
+
+	load_registrations();
+	if (!list_member_oid(candidates, function))
+		return false;
+
+	verdict = verdict_on(function);
+	*registration = verdict->registration;
+	return verdict->in_force;
+}
