@@ -122,7 +122,8 @@ caseopt_process_utility(PlannedStmt *stmt, const char *query_string, bool read_o
 						QueryEnvironment *environment, DestReceiver *dest, QueryCompletion *qc)
 {
 	TypmodUtility utility;
-	PlannedStmt *labelled = typmod_enter_utility(&utility, stmt, query_string);
+	PlannedStmt *labelled =
+		typmod_enter_utility(&utility, stmt, context == PROCESS_UTILITY_TOPLEVEL);
 
 	PG_TRY();
 	{

@@ -92,6 +92,19 @@ label_calls(Node *node, void *context)
 	return expression_tree_walker(node, label_calls, context);
 }
 
+static bool
+are_columns(List *exprs)
+{
+	ListCell *lc;
+
+	foreach(lc, exprs)
+	{
+		if (!IsA(lfirst(lc), Var))
+			return false;
+	}
+	return true;
+}
+
 static void
 label_query(Query *query, Scope *outer)
 {
@@ -103,12 +116,10 @@ label_query(Query *query, Scope *outer)
 	if (query->commandType != CMD_SELECT)
 		return;
 
-	/* A grouping set finds the expressions that it sets to NULL by equal(). */
-	if (query->groupingSets == NIL)
-	{
-		list.group_keys = get_sortgrouplist_exprs(query->groupClause, query->targetList);
+	/* A grouping set finds the keys that it sets to NULL by equal(), after folding. */
+	list.group_keys = get_sortgrouplist_exprs(query->groupClause, query->targetList);
+	if (query->groupingSets == NIL || are_columns(list.group_keys))
 		label_calls((Node *) query->targetList, &list);
-	}
 
 	foreach(lc, query->rtable)
 	{

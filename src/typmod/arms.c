@@ -129,6 +129,10 @@ add_typmod(Arms *arms, int32 typmod)
 		arms->conflict[0] = arms->typmod;
 		arms->conflict[1] = typmod;
 	}
+
+	/* Later arms can only conflict with the more specific one: a point with an SRID, say. */
+	if (result == MERGE_NONE)
+		arms->typmod = Max(arms->typmod, typmod);
 }
 
 /* An arm that cannot be looked into. */

@@ -106,16 +106,16 @@ static void
 fold(void *arg)
 {
 	Folding *folding = arg;
-	Node *expr = eval_const_expressions(NULL, folding->expr);
+	Node *expr = folding->expr;
 
-	folding->expr = expr;
-	folding->harmless = IsA(expr, Const);
+	folding->expr = eval_const_expressions(NULL, expr);
+	folding->harmless = IsA(folding->expr, Const);
 
 	/* Most core types drop a cast that only widens a column. */
-	if (IsA(expr, Var) && folding->typmod >= 0)
+	if (IsA(folding->expr, Var) && folding->typmod >= 0)
 	{
-		Node *cast = eval_const_expressions(
-			NULL, cast_expression(copyObject(expr), exprType(expr), folding->typmod));
+		Node *cast =
+			eval_const_expressions(NULL, cast_expression(expr, exprType(expr), folding->typmod));
 
 		folding->harmless = IsA(cast, Var) || IsA(cast, RelabelType);
 	}
@@ -212,7 +212,7 @@ is_in_table_key(Node *expr, Oid relid, int32 typmod)
 	return false;
 }
 
-static bool
+bool
 is_in_key(const Source *source, int32 typmod)
 {
 	for (int branch = 0, branches = 1; branch < branches; branch++)
@@ -225,12 +225,6 @@ is_in_key(const Source *source, int32 typmod)
 		branches = state.branches;
 	}
 	return false;
-}
-
-bool
-cast_hides_key(const Source *source, int32 typmod)
-{
-	return is_in_key(source, typmod);
 }
 
 /* An index or a partitioned table depends on each function in its key. */

@@ -7,8 +7,8 @@
 
 #include "typmod/source.h"
 
-/* Whether a cast of the expression to this typmod would stop it from matching a key. */
-extern bool cast_hides_key(const Source *source, int32 typmod);
+/* Whether the expression is part of a key, which a cast to this typmod would hide. */
+extern bool is_in_key(const Source *source, int32 typmod);
 
 /* Whether the call is part of a key. */
 extern bool call_is_in_key(FuncExpr *call, Scope *scope);

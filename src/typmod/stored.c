@@ -48,7 +48,7 @@ cast_would_hide_key(const Arms *arms)
 
 	foreach(lc, arms->outermost)
 	{
-		if (cast_hides_key(lfirst(lc), arms->typmod))
+		if (is_in_key(lfirst(lc), arms->typmod))
 			return true;
 	}
 	return false;

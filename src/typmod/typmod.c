@@ -222,17 +222,17 @@ label_utility(TypmodUtility *utility, PlannedStmt *stmt)
 }
 
 PlannedStmt *
-typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt, const char *source)
+typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt, bool from_client)
 {
 	Node *statement = unwrap_explain(stmt->utilityStmt);
 
 	*utility = (TypmodUtility){.statement = statement,
-							   .from_client = is_from_client(source),
+							   .from_client = from_client,
 							   .error_context = error_context_stack,
 							   .outer = current_utility};
 
 	if ((IsA(statement, CreateTableAsStmt) && extension_exists()) ||
-		(IsA(statement, DeclareCursorStmt) && utility->from_client))
+		(IsA(statement, DeclareCursorStmt) && from_client))
 		stmt = label_utility(utility, stmt);
 	else if (creates_or_drops_caseopt(statement))
 		describe_reopen();

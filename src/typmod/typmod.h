@@ -30,7 +30,7 @@ extern void typmod_after_executor_start(QueryDesc *query);
 
 /* Returns the statement to run.  Leave must follow, even after an error. */
 extern PlannedStmt *typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt,
-										 const char *source);
+										 bool from_client);
 extern void typmod_leave_utility(const TypmodUtility *utility);
 
 #endif /* CASEOPT_TYPMOD_TYPMOD_H */
