@@ -32,7 +32,7 @@
 
 #define NUMBER_ORDER(type, kind, min, max) \
 	{ \
-		type, kind, min, max, min, max \
+		type, kind, min, max, min, max, NULL \
 	}
 
 static const ValueOrder builtin_orders[] = {
@@ -41,10 +41,10 @@ static const ValueOrder builtin_orders[] = {
 	NUMBER_ORDER(INT2OID, ORDER_INTEGER, PG_INT16_MIN, PG_INT16_MAX),
 	NUMBER_ORDER(FLOAT8OID, ORDER_FLOAT, -FLOAT8_INFINITY, FLOAT8_INFINITY + 1),
 	NUMBER_ORDER(FLOAT4OID, ORDER_FLOAT, -FLOAT4_INFINITY, FLOAT4_INFINITY + 1),
-	{TIMESTAMPTZOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1},
-	{TIMESTAMPOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1},
+	{TIMESTAMPTZOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1, NULL},
+	{TIMESTAMPOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1, NULL},
 	{DATEOID, ORDER_DATE, DATEVAL_NOBEGIN, DATEVAL_NOEND,
-	 DATETIME_MIN_JULIAN - POSTGRES_EPOCH_JDATE, DATE_END_JULIAN - POSTGRES_EPOCH_JDATE - 1},
+	 DATETIME_MIN_JULIAN - POSTGRES_EPOCH_JDATE, DATE_END_JULIAN - POSTGRES_EPOCH_JDATE - 1, NULL},
 	{.type = NUMERICOID, .kind = ORDER_NUMERIC},
 	{.type = TEXTOID, .kind = ORDER_TEXT},
 };
@@ -57,7 +57,7 @@ order_of_type(Oid type)
 
 	if (type == VARCHAROID)
 		type = TEXTOID;
-	for (int i = 0; i < lengthof(builtin_orders); i++)
+	for (size_t i = 0; i < lengthof(builtin_orders); i++)
 	{
 		if (builtin_orders[i].type == type)
 			return &builtin_orders[i];

@@ -48,7 +48,7 @@ uses_relation_walker(Node *node, ColumnSearch *search)
 	if (node == NULL || IsA(node, Const) || IsA(node, Param))
 		return false;
 	if (IsA(node, Var))
-		return ((Var *) node)->varno == search->relid &&
+		return (Index) ((Var *) node)->varno == search->relid &&
 			   ((Var *) node)->varlevelsup == search->depth;
 	if (IsA(node, PlaceHolderVar) && ((PlaceHolderVar *) node)->phlevelsup == search->depth &&
 		bms_is_member((int) search->relid, ((PlaceHolderVar *) node)->phrels))
@@ -228,7 +228,7 @@ reconcile_types(ComparisonSteps *steps)
 	if (comparand == NULL || comparand->type == operand->type)
 		return comparand != NULL;
 
-	for (int i = 0; i < lengthof(widenings); i++)
+	for (size_t i = 0; i < lengthof(widenings); i++)
 	{
 		bool widen_operand =
 			widenings[i].narrow == operand->type && widenings[i].wide == comparand->type;

@@ -10,10 +10,8 @@
 #include "preimage/rules/rules.h"
 
 static const PreimageRule *const families[] = {
-	rounding_rules,
-	date_trunc_rules,
-	time_cast_rules,
-	number_cast_rules,
+	arithmetic_rules, date_trunc_rules,		 extract_rules,	  number_cast_rules, prefix_rules,
+	rounding_rules,	  time_arithmetic_rules, time_cast_rules, to_char_rules,	 width_bucket_rules,
 };
 
 static int
@@ -35,11 +33,11 @@ registry_builtin_rules(int *count)
 	{
 		int needed = 0;
 
-		for (int i = 0; i < lengthof(families); i++)
+		for (size_t i = 0; i < lengthof(families); i++)
 			for (const PreimageRule *rule = families[i]; rule->support != NULL; rule++)
 				needed++;
 		sorted = MemoryContextAlloc(TopMemoryContext, needed * sizeof(PreimageRule));
-		for (int i = 0; i < lengthof(families); i++)
+		for (size_t i = 0; i < lengthof(families); i++)
 			for (const PreimageRule *rule = families[i]; rule->support != NULL; rule++)
 				sorted[total++] = *rule;
 		qsort(sorted, total, sizeof(PreimageRule), compare_rules);

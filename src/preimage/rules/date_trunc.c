@@ -71,7 +71,8 @@ date_bin_rule(PG_FUNCTION_ARGS)
 const PreimageRule date_trunc_rules[] = {
 	RULE(F_DATE_TRUNC_TEXT_TIMESTAMP, date_trunc_rule, 1, RULE_RISES),
 	RULE(F_DATE_TRUNC_TEXT_TIMESTAMPTZ, date_trunc_rule, 1, RULE_RISES | RULE_FOLLOWS_SETTINGS),
-	RULE(F_DATE_TRUNC_TEXT_TIMESTAMPTZ_TEXT, date_trunc_rule, 1, RULE_RISES, named_zone_flags),
+	RULE(F_DATE_TRUNC_TEXT_TIMESTAMPTZ_TEXT, date_trunc_rule, 1, RULE_RISES,
+		 .call_flags = named_zone_flags),
 	RULE(F_DATE_BIN_INTERVAL_TIMESTAMP_TIMESTAMP, date_bin_rule, 1, RULE_RISES),
 	RULE(F_DATE_BIN_INTERVAL_TIMESTAMPTZ_TIMESTAMPTZ, date_bin_rule, 1, RULE_RISES),
 	{0},

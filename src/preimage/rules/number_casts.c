@@ -96,10 +96,7 @@ numeric_typmod_rule(PG_FUNCTION_ARGS)
 	PG_RETURN_PREIMAGE(PREIMAGE_OUTER);
 }
 
-#define CAST(function) \
-	{ \
-		function, cast_rule, 0, RULE_RISES \
-	}
+#define CAST(oid) RULE(oid, cast_rule, 0, RULE_RISES)
 
 /* clang-format off */
 const PreimageRule number_cast_rules[] = {

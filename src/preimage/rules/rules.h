@@ -11,11 +11,11 @@
 #include "preimage/preimage.h"
 #include "preimage/registry.h"
 
-/* The fields of a PreimageRule in order, of which the last is optional. */
-#define RULE(...) \
-	{ \
-		.function = __VA_ARGS__ \
-	}
+/* A row of a table of rules.  The flags may be followed by ".call_flags = function". */
+/* clang-format off */
+#define RULE(oid, rule, position, ...) \
+	{.function = (oid), .support = (rule), .argument = (position), .flags = __VA_ARGS__}
+/* clang-format on */
 
 /* Each ends with an entry of zeros. */
 extern const PreimageRule arithmetic_rules[];
@@ -36,6 +36,12 @@ constant_argument(const List *args, int position)
 	const Const *arg = list_nth(args, position);
 
 	return IsA(arg, Const) && !arg->constisnull ? arg : NULL;
+}
+
+static inline int
+subtraction_flags(List *args, int argument)
+{
+	return argument == 0 ? RULE_RISES : RULE_FALLS;
 }
 
 #endif /* CASEOPT_RULES_H */

@@ -151,7 +151,7 @@ grid_of_unit(int unit, Grid *grid)
 		{DTK_MILLENNIUM, {INT64CONST(1000) * MONTHS_PER_YEAR, MONTHS_PER_YEAR, true}},
 	};
 
-	for (int i = 0; i < lengthof(grids); i++)
+	for (size_t i = 0; i < lengthof(grids); i++)
 	{
 		if (grids[i].unit == unit)
 		{

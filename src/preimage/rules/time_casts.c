@@ -28,12 +28,7 @@ conversion_preimage(PreimageRequest *request, const Zone *zone)
 		spans = spans_times_on_days(spans);
 	else if (request->output_type == TIMESTAMPTZOID)
 		spans = spans_before_resolving(spans, zone);
-
-	if (request->input_type == DATEOID)
-		spans = spans_days_starting_in(spans);
-	else if (request->input_type == TIMESTAMPTZOID)
-		spans = spans_before_localizing(spans, zone);
-	return spans_answer(request, spans);
+	return spans_answer_local(request, spans, *zone);
 }
 
 static Datum
@@ -145,8 +140,9 @@ const PreimageRule time_cast_rules[] = {
 	RULE(F_TIMEZONE_TIMESTAMP, cast_rule, 0, RULE_RISES | RULE_FOLLOWS_SETTINGS),
 	RULE(F_TIMEZONE_TIMESTAMPTZ, cast_rule, 0, RULE_RISES | RULE_FOLLOWS_SETTINGS),
 #endif
-	RULE(F_TIMEZONE_TEXT_TIMESTAMP, named_zone_rule, 1, RULE_RISES, named_zone_flags),
-	RULE(F_TIMEZONE_TEXT_TIMESTAMPTZ, named_zone_rule, 1, RULE_RISES, named_zone_flags),
+	RULE(F_TIMEZONE_TEXT_TIMESTAMP, named_zone_rule, 1, RULE_RISES, .call_flags = named_zone_flags),
+	RULE(F_TIMEZONE_TEXT_TIMESTAMPTZ, named_zone_rule, 1, RULE_RISES,
+		 .call_flags = named_zone_flags),
 	RULE(F_TIMEZONE_INTERVAL_TIMESTAMP, interval_zone_rule, 1, RULE_RISES),
 	RULE(F_TIMEZONE_INTERVAL_TIMESTAMPTZ, interval_zone_rule, 1, RULE_RISES),
 	RULE(F_TIMESTAMP_TIMESTAMP_INT4, precision_rule, 0, RULE_RISES),

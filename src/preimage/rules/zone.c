@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "parser/scansup.h"
 #include "utils/builtins.h"
 
@@ -230,6 +231,16 @@ spans_before_truncating_clock(Spans *instants, const Zone *zone, const Grid *gri
 			   ? spans_before_shifting(instants, &shift)
 			   : spans_before_truncating(instants,
 										 &(Grid){.width = grid->width, .origin = -zone->offset});
+}
+
+PreimageAnswer
+spans_answer_local(PreimageRequest *request, Spans *local_times, Zone zone)
+{
+	if (request->input_type == DATEOID)
+		return spans_answer(request, spans_days_starting_in(local_times));
+	if (request->input_type == TIMESTAMPTZOID)
+		return spans_answer(request, spans_before_localizing(local_times, &zone));
+	return spans_answer(request, local_times);
 }
 
 int64

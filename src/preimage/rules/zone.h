@@ -39,6 +39,9 @@ extern Spans *spans_before_resolving(Spans *instants, const Zone *zone);
 /* The instants that fall in the spans when truncated to an hour or less on the local clock. */
 extern Spans *spans_before_truncating_clock(Spans *instants, const Zone *zone, const Grid *grid);
 
+/* Answers with the inputs, of any of the three types, whose local time is in the spans. */
+extern PreimageAnswer spans_answer_local(PreimageRequest *request, Spans *local_times, Zone zone);
+
 /* The instant as which the session reads a local time. */
 extern int64 zone_session_instant(int64 local_time);
 
