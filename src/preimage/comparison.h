@@ -24,7 +24,6 @@ typedef struct Comparison
 	bool follows_settings;		   /* may its range change with TimeZone or another setting? */
 	bool needs_plan_time;		   /* its rules may be asked only while planning, about constants */
 	List *inputs;				   /* the Expr nodes within clause, comparand first */
-	List *functions;			   /* OIDs of the functions that a range stands in for */
 	struct ComparisonSteps *steps; /* private */
 } Comparison;
 
@@ -75,5 +74,8 @@ extern List *comparison_bound_tests(Var *column, bool upper, Expr *bound);
  * hull is the whole type.  Returns false if no row can pass.
  */
 extern bool comparison_hull(List *comparisons, Datum *lower, Datum *upper);
+
+/* The hull when there is no comparison to ask, for a type from comparison_bound_type(). */
+extern void comparison_whole_type(Oid bound_type, Datum *lower, Datum *upper);
 
 #endif /* CASEOPT_COMPARISON_H */

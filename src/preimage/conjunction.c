@@ -196,6 +196,13 @@ extreme_value(const ValueOrder *order, bool greatest)
 	return CStringGetTextDatum(greatest ? "\xFF" : "");
 }
 
+void
+comparison_whole_type(Oid bound_type, Datum *lower, Datum *upper)
+{
+	*lower = extreme_value(order_of_type(bound_type), false);
+	*upper = extreme_value(order_of_type(bound_type), true);
+}
+
 bool
 comparison_hull(List *comparisons, Datum *lower, Datum *upper)
 {

@@ -185,7 +185,6 @@ parse_operand(Comparison *comparison, Index relid, const char **why_not)
 		step->output = order;
 		steps->calls = lappend(steps->calls, step);
 		steps->flags |= step->rule.flags;
-		comparison->functions = lappend_oid(comparison->functions, step->rule.function);
 		foreach(cell, step->args)
 		{
 			if (foreach_current_index(cell) != step->argument)

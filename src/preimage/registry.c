@@ -8,6 +8,7 @@
 
 #include "preimage/registry.h"
 #include "preimage/rules/rules.h"
+#include "registration/rule.h"
 
 static const PreimageRule *const families[] = {
 	arithmetic_rules, date_trunc_rules,		 extract_rules,	  number_cast_rules, prefix_rules,
@@ -55,7 +56,7 @@ registry_lookup(Oid function, PreimageRule *rule)
 	const PreimageRule *found = bsearch(&key, rules, count, sizeof(PreimageRule), compare_rules);
 
 	if (found == NULL)
-		return false;
+		return registered_rule(function, rule);
 	*rule = *found;
 	return true;
 }
