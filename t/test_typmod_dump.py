@@ -90,7 +90,7 @@ class Dump(harness.TestCase):
 
 
 class Upgrade(harness.TestCase):
-    settings = {"shared_preload_libraries": "caseopt"}  # noqa: RUF012
+    settings = {"shared_preload_libraries": "caseopt"}
 
     def test_upgrade(self):
         labelled = self.database(SCHEMA)

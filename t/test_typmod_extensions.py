@@ -37,7 +37,7 @@ class Case(harness.TestCase):
 
 
 class PostGIS(Case):
-    needs = ["postgis"]  # noqa: RUF012
+    needs = ["postgis"]
     setup = """
         CREATE TABLE t (pt geometry(Point,4326), line geometry(LineString,4326),
             ptz geometry(PointZ,4326), linez geometry(LineStringZ,4326), merc geometry(Point,3857),
@@ -88,7 +88,7 @@ class PostGIS(Case):
 
 
 class Pgvector(Case):
-    needs = ["vector"]  # noqa: RUF012
+    needs = ["vector"]
     setup = """
         CREATE TABLE t (v3 vector(3), w3 vector(3), v4 vector(4), loose vector);
         INSERT INTO t VALUES ('[1,2,3]', NULL, NULL, NULL), (NULL, '[4,5,6]', '[1,2,3,4]', '[1]');
@@ -128,7 +128,7 @@ class Pgvector(Case):
 
 
 class Orafce(Case):
-    needs = ["orafce"]  # noqa: RUF012
+    needs = ["orafce"]
     setup = """
         CREATE TABLE t (price numeric(12,2), cost numeric(8,2), loose numeric, name varchar(5));
         INSERT INTO t VALUES (1.5, 2.5, 1.125, 'one'), (NULL, 3.5, NULL, NULL);

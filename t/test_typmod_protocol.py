@@ -90,7 +90,7 @@ class Description(harness.TestCase):
 
 
 class Lifetime(harness.TestCase):
-    settings = {"shared_preload_libraries": "caseopt"}  # noqa: RUF012
+    settings = {"shared_preload_libraries": "caseopt"}
 
     def test_nothing_happens_without_the_extension(self):
         db = self.database(SETUP, caseopt=False).connect(settings={"caseopt.pad_literals": "on"})
@@ -144,7 +144,7 @@ class NotPreloaded(harness.TestCase):
 
 
 class QueryIds(harness.TestCase):
-    needs = ["pg_stat_statements"]  # noqa: RUF012
+    needs = ["pg_stat_statements"]
 
     def test_same_as_stock_in_either_load_order(self):
         others = "pg_stat_statements, auto_explain"

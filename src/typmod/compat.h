@@ -11,13 +11,22 @@
 
 /* From 18, a grouped query refers to its keys through a range table entry. */
 #if PG_VERSION_NUM >= 180000
-#define rte_group_keys(rte) ((rte)->groupexprs)
 #define expand_group_keys(query, expr) \
 	((query)->hasGroupRTE ? flatten_group_exprs(NULL, query, expr) : (expr))
 #else
-#define rte_group_keys(rte) NIL
 #define expand_group_keys(query, expr) (expr)
 #endif
+
+/* NIL for any other entry. */
+static inline List *
+rte_group_keys(const RangeTblEntry *rte)
+{
+#if PG_VERSION_NUM >= 180000
+	return rte->groupexprs;
+#else
+	return NIL;
+#endif
+}
 
 /* Whether the rewriter made this subquery out of a view. */
 static inline bool
