@@ -93,8 +93,9 @@ CREATE VIEW rollup AS SELECT COALESCE(price, cost) AS c FROM t GROUP BY ROLLUP (
 CREATE VIEW volatile AS SELECT CASE WHEN random() < 2 THEN price END AS c FROM t GROUP BY 1;
 CREATE VIEW sublink AS SELECT COALESCE(price, (SELECT cost FROM t LIMIT 1)) AS c FROM t GROUP BY 1;
 CREATE VIEW set_returning AS SELECT GREATEST(generate_series(1, 2)::numeric(8,2), price) AS c FROM t GROUP BY 1;
+CREATE VIEW collated AS SELECT COALESCE(name, NULL) COLLATE "POSIX" AS c FROM t GROUP BY 1;
 CREATE VIEW values_list AS SELECT COALESCE(price, cost) AS c FROM t UNION VALUES (1::numeric(8,2));
-SELECT r, type_in(r) FROM unnest('{rollup, volatile, sublink, set_returning, values_list}'::text[]) r;
+SELECT r, type_in(r) FROM unnest('{rollup, volatile, sublink, set_returning, collated, values_list}'::text[]) r;
 
 -- A branch with its own ORDER BY is a set operation apart.
 CREATE VIEW branches AS SELECT price AS c FROM t WHERE f

@@ -75,6 +75,25 @@ is_values_list(const Query *query)
 	return false;
 }
 
+/* The parser puts a cast beneath COLLATE, which takes apart a key that ends in one. */
+static bool
+may_split_group_key(Query *query, const TargetEntry *column)
+{
+	ListCell *lc;
+
+	if (!IsA(expand_group_keys(query, (Node *) column->expr), CollateExpr))
+		return false;
+
+	foreach(lc, query->groupClause)
+	{
+		Node *key = get_sortgroupclause_expr(lfirst(lc), query->targetList);
+
+		if (IsA(expand_group_keys(query, key), CollateExpr))
+			return true;
+	}
+	return false;
+}
+
 static bool
 needs_cast(const TargetEntry *column, Oid type, int32 typmod)
 {
@@ -84,7 +103,7 @@ needs_cast(const TargetEntry *column, Oid type, int32 typmod)
 static bool
 can_cast_branch(Query *query, const TargetEntry *column, Oid type)
 {
-	if (is_values_list(query))
+	if (is_values_list(query) || may_split_group_key(query, column))
 		return false;
 	/* A key's sort operators belong to its present type. */
 	if (column->ressortgroupref != 0 && exprType((Node *) column->expr) != type)
