@@ -111,6 +111,28 @@ query_purpose(const char *source)
 	}
 }
 
+/* False for the commonest queries, which select only columns of tables. */
+static inline bool
+may_need_labels(const Query *query)
+{
+	ListCell *lc;
+
+	if (query->commandType != CMD_SELECT)
+		return false;
+
+	foreach(lc, query->targetList)
+	{
+		if (!IsA(lfirst_node(TargetEntry, lc)->expr, Var))
+			return true;
+	}
+	foreach(lc, query->rtable)
+	{
+		if (lfirst_node(RangeTblEntry, lc)->rtekind != RTE_RELATION)
+			return true;
+	}
+	return false;
+}
+
 /* Padding and conflicts follow their own settings, even where no typmod is described. */
 static List *
 result_labels(Query *query, bool described)
@@ -131,7 +153,7 @@ typmod_after_analysis(Query *query, const char *source)
 	if (source == debug_query_string && error_context_stack == NULL && current_utility == NULL)
 		describe_decide();
 
-	if (query->commandType != CMD_SELECT)
+	if (!may_need_labels(query))
 		return;
 
 	switch (query_purpose(source))
@@ -155,7 +177,7 @@ typmod_before_planning(Query *query, const char *source, bool active)
 {
 	List *labels;
 
-	if (query->commandType != CMD_SELECT)
+	if (!may_need_labels(query))
 		return NIL;
 
 	labels = labels_detach(query);
