@@ -78,6 +78,8 @@ SELECT name, c.* FROM (VALUES
     ('guarded operand', 'WHEN k = 0 THEN 0 ' || arms('WHEN 100 / k = %1$s THEN %1$s')),
     ('subquery results', 'k ' || arms('WHEN %1$s THEN (SELECT u.k FROM t u WHERE u.id = t.id + %1$s)')),
     ('nested in results', 'k ' || arms('WHEN %1$s THEN CASE small ' || arms('WHEN %1$s THEN %1$s', 30) || ' END')),
+    ('chain of ELSEs', arms('WHEN k = %1$s THEN %1$s ELSE CASE') || ' WHEN flag THEN 0 ' || arms('END')),
+    ('ELSE of a simple CASE', 'small WHEN 1 THEN 0 ELSE CASE ' || arms('WHEN k = %1$s THEN %1$s') || ' END'),
     ('nested in operand', 'CASE small ' || arms('WHEN %1$s THEN 31 - %1$s', 30) || ' END '
         || arms('WHEN %1$s THEN id + %1$s'))
 ) v(name, body), compare('SELECT id, CASE ' || body || ' END FROM t') c;
@@ -246,6 +248,12 @@ ALTER TYPE pair ADD ATTRIBUTE c int;
 EXECUTE by_pair;
 SELECT lookups('EXECUTE by_pair');
 RESET plan_cache_mode;
+
+-- Keys that are parameters are constants in a custom plan, so the plan cache keeps making those
+SELECT 'PREPARE by_parameter AS SELECT count(CASE k ' || arms('WHEN $%1$s THEN 1') || ' END) FROM t' AS q,
+       'EXECUTE by_parameter(' || arms('%1$s,', 39) || ' 40)' AS execute \gset
+:q;
+SELECT DISTINCT lookups(:'execute') FROM generate_series(1, 10);
 
 -- The result keeps its typmod and collation
 SELECT 'SELECT CASE k ' || arms('WHEN %1$s THEN %1$s::numeric(6,2)') || ' ELSE 0::numeric(6,2) END AS n, CASE k '

@@ -24,6 +24,7 @@
 #include "case/lookup/calls.h"
 #include "case/lookup/expression.h"
 #include "case/lookup/runs.h"
+#include "extension.h"
 #include "inspect/decision.h"
 
 /*
@@ -167,6 +168,11 @@ replace_run(const CaseExpr *expr, LookupRun *run, double rows, const char **why_
 		*why_not = "too few rows are expected";
 		return NIL;
 	}
+	if (!extension_hold())
+	{
+		*why_not = "the extension is being dropped";
+		return NIL;
+	}
 	lookup = make_lookup_arm(expr, run, ncomputed);
 	if (lookup == NULL)
 	{
@@ -188,26 +194,56 @@ append_arms(List *arms, const CaseExpr *expr, int first, int end)
 	return arms;
 }
 
+/* The searched CASE that is the ELSE of a searched CASE, as nested IF() calls translate. */
+static const CaseExpr *
+continuation_of(const CaseExpr *expr)
+{
+	const CaseExpr *inner = (const CaseExpr *) expr->defresult;
+
+	if (expr->arg != NULL || !IsA(inner, CaseExpr) || inner->arg != NULL)
+		return NULL;
+	return inner;
+}
+
+static const CaseExpr *
+join_continuations(const CaseExpr *expr)
+{
+	CaseExpr *joined;
+
+	if (continuation_of(expr) == NULL)
+		return expr;
+
+	joined = make_case(expr, NULL, NIL, NULL);
+	for (const CaseExpr *part = expr; part != NULL; part = continuation_of(part))
+	{
+		joined->args = list_concat(joined->args, part->args);
+		joined->defresult = part->defresult;
+	}
+	return joined;
+}
+
 static void
-record_outcome(const LookupRewrite *rewrite, const CaseExpr *expr, const Outcome *outcome)
+record_outcome(const LookupRewrite *rewrite, const CaseExpr *expr, int narms,
+			   const Outcome *outcome)
 {
 	if (outcome->lookups == 1)
 		decide_case(rewrite->stmt, rewrite->plan, expr, true,
 					"hash lookup of " INT64_FORMAT " keys, for %d of %d arms", outcome->keys,
-					outcome->arms, list_length(expr->args));
+					outcome->arms, narms);
 	else if (outcome->lookups > 1)
 		decide_case(rewrite->stmt, rewrite->plan, expr, true,
 					"%d hash lookups of " INT64_FORMAT " keys in all, for %d of %d arms",
-					outcome->lookups, outcome->keys, outcome->arms, list_length(expr->args));
+					outcome->lookups, outcome->keys, outcome->arms, narms);
 	else if (outcome->why_not != NULL)
 		decide_case(rewrite->stmt, rewrite->plan, expr, false, "no hash lookup: %s",
 					outcome->why_not);
 }
 
 /* Rewrites the arms of one CASE, but nothing within them. */
-static CaseExpr *
-rewrite_case(CaseExpr *expr, LookupRewrite *rewrite)
+static const CaseExpr *
+rewrite_case(const CaseExpr *written, LookupRewrite *rewrite)
 {
+	const CaseExpr *expr = join_continuations(written);
 	Outcome outcome = {0};
 	List *runs = lookup_find_runs(expr, &outcome.why_not);
 	List *arms = NIL;
@@ -234,7 +270,7 @@ rewrite_case(CaseExpr *expr, LookupRewrite *rewrite)
 	}
 
 	if (rewrite->plan != NULL)
-		record_outcome(rewrite, expr, &outcome);
+		record_outcome(rewrite, written, list_length(expr->args), &outcome);
 	if (outcome.lookups == 0)
 		return expr;
 	return make_case(expr, expr->arg, append_arms(arms, expr, next, list_length(expr->args)),
@@ -250,7 +286,8 @@ is_candidate(const Node *node)
 
 	if (!IsA(node, CaseExpr))
 		return false;
-	if (list_length(expr->args) >= MIN_COMPARISONS || decisions_wanted())
+	if (list_length(expr->args) >= MIN_COMPARISONS || continuation_of(expr) != NULL ||
+		decisions_wanted())
 		return true;
 
 	foreach(lc, expr->args)

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "jit/jit.h"
+#include "optimizer/optimizer.h"
 
 #include "case/lookup/compat.h"
 #include "case/lookup/expression.h"
@@ -26,17 +27,24 @@
 typedef struct PlanWalk
 {
 	LookupRewrite rewrite;
+	Cost saved;	   /* by the node at hand and those below it */
 	bool repeated; /* may the node run many times?  Its estimate is for one. */
 } PlanWalk;
 
 static void
 rewrite_list(PlanWalk *walk, List **list, double rows)
 {
+	int64 replaced = walk->rewrite.replaced;
+
 	if (list == NULL || *list == NIL)
 		return;
 
 	walk->rewrite.rows = walk->repeated || caseopt_case_min_rows == 0 ? LOOKUP_MANY_ROWS : rows;
 	*list = (List *) lookup_rewrite_expression((Node *) *list, &walk->rewrite);
+
+	/* Half of them, since the planner charges an IN list for half of its values. */
+	if (rows < LOOKUP_MANY_ROWS)
+		walk->saved += rows * (double) (walk->rewrite.replaced - replaced) * cpu_operator_cost / 2;
 }
 
 static void
@@ -107,6 +115,20 @@ rewrite_expressions(PlanWalk *walk, Plan *plan)
 	}
 }
 
+/*
+ * The plan cache compares costs.  Where the keys are parameters, only a custom
+ * plan has a lookup, and it must not look as slow as the generic one.
+ */
+static void
+lower_cost(PlanWalk *walk, Plan *plan)
+{
+	/* A node such as Limit was charged for only a part of what is below it. */
+	if (walk->saved > plan->total_cost)
+		walk->saved = 0;
+	plan->total_cost -= walk->saved;
+	plan->startup_cost = Min(plan->startup_cost, plan->total_cost);
+}
+
 /* A parent goes first, so that its recorded CASE shows the child's expressions as they were. */
 static void
 visit_plan(Plan **link, void *context)
@@ -114,6 +136,9 @@ visit_plan(Plan **link, void *context)
 	PlanWalk *walk = context;
 	Plan *plan = *link;
 	bool repeated = walk->repeated;
+	Cost saved_by_others = walk->saved;
+
+	walk->saved = 0;
 
 	/* A node that depends on a parameter from outside runs again whenever that changes. */
 	walk->repeated = repeated || !bms_is_empty(plan->extParam);
@@ -123,6 +148,9 @@ visit_plan(Plan **link, void *context)
 	/* A custom scan may do the work of a sequential scan below it, from that scan's expressions. */
 	if (!IsA(plan, CustomScan) || plan->lefttree == NULL || !IsA(plan->lefttree, SeqScan))
 		plan_visit_children(plan, visit_plan, walk);
+
+	lower_cost(walk, plan);
+	walk->saved += saved_by_others;
 	walk->repeated = repeated;
 }
 
