@@ -65,6 +65,7 @@ static void
 load_registrations(void)
 {
 	uint64 invalidations = invalidations_seen;
+	bool was_read;
 	MemoryContext caller;
 	ListCell *lc;
 
@@ -82,12 +83,13 @@ load_registrations(void)
 	MemoryContextReset(cache_context);
 
 	caller = MemoryContextSwitchTo(cache_context);
-	stored_rules = store_read();
+	was_read = store_try_read(&stored_rules);
 	foreach(lc, stored_rules)
 		candidates = list_concat_unique_oid(
 			candidates, identity_namesakes(((StoredRule *) lfirst(lc))->function.name));
 	MemoryContextSwitchTo(caller);
-	invalidations_loaded = invalidations;
+	if (was_read)
+		invalidations_loaded = invalidations;
 }
 
 static bool

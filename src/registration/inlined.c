@@ -1,6 +1,6 @@
 /*
  * inlined.c
- *		Recognising a monotonic SQL function after the planner has inlined it.
+ *		Recognising a registered SQL function after the planner has inlined it.
  *
  * By the time a filter gets its range, fiscal_year(day) = 2024 has become
  * CASE WHEN extract(month FROM day) < 10 THEN ... END = 2024.  Preventing that
@@ -16,6 +16,7 @@
 #include "access/htup_details.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/plannodes.h"
@@ -35,7 +36,7 @@
 
 typedef struct Call
 {
-	FuncExpr *written; /* with a placeholder for the monotonic argument */
+	FuncExpr *written; /* with a placeholder for the column */
 	Oid argument_type;
 
 	/* Both with the placeholder, once they are needed.  NULL if the call is not inlined. */
@@ -66,6 +67,7 @@ make_placeholder(Oid type)
 	param->paramid = PLACEHOLDER_ID;
 	param->paramtype = type;
 	param->paramtypmod = -1;
+	param->paramcollid = get_typcollation(type);
 	param->location = -1;
 	return (Node *) param;
 }
@@ -106,36 +108,51 @@ add_call(InlinedCalls *calls, FuncExpr *written, Oid argument_type)
 	calls->calls = lappend(calls->calls, call);
 }
 
-/* "args" is NULL for a call whose arguments are not known, which will do if there is just one. */
+/* A support function serves whichever argument holds the column. */
+static int
+column_position(const Registration *registration, List *args)
+{
+	ListCell *lc;
+
+	if (!OidIsValid(registration->support))
+		return registration->argument - 1;
+	foreach(lc, args)
+		if (depends_on_rows(lfirst(lc), NULL))
+			return foreach_current_index(lc);
+	return 0;
+}
+
+/* "args" is NIL for a call whose arguments are not known, which will do if there is just one. */
 static void
-note_call(InlinedCalls *calls, Oid function, List *const *args, Oid collation)
+note_call(InlinedCalls *calls, Oid function, List *args, Oid collation)
 {
 	Registration registration;
 	HeapTuple tuple;
 	Form_pg_proc proc;
+	int position;
 
-	if (!list_member_oid(calls->functions, function) ||
-		!registration_find(function, &registration) || OidIsValid(registration.support))
+	if (!list_member_oid(calls->functions, function) || !registration_find(function, &registration))
 		return;
 
 	tuple = SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(function));
 	if (!HeapTupleIsValid(tuple))
 		return;
 	proc = (Form_pg_proc) GETSTRUCT(tuple);
+	if (proc->prolang != SQLlanguageId || (args == NIL && proc->pronargs != 1))
+		return;
+	for (int i = 0; i < proc->pronargs; i++)
+		if (IsPolymorphicType(proc->proargtypes.values[i]))
+			return;
 
-	if (proc->prolang == SQLlanguageId && (args != NULL || proc->pronargs == 1))
-	{
-		Oid type = proc->proargtypes.values[registration.argument - 1];
-		List *given = args == NULL ? list_make1(NULL)
-								   : list_copy(expand_function_arguments(copyObject(*args), false,
-																		 proc->prorettype, tuple));
-
-		lfirst(list_nth_cell(given, registration.argument - 1)) = make_placeholder(type);
-		add_call(calls,
-				 makeFuncExpr(function, proc->prorettype, given, get_typcollation(proc->prorettype),
-							  collation, COERCE_EXPLICIT_CALL),
-				 type);
-	}
+	args = args == NIL
+			   ? list_make1(NULL)
+			   : expand_function_arguments(copyObject(args), false, proc->prorettype, tuple);
+	position = column_position(&registration, args);
+	lfirst(list_nth_cell(args, position)) = make_placeholder(proc->proargtypes.values[position]);
+	add_call(calls,
+			 makeFuncExpr(function, proc->prorettype, args, get_typcollation(proc->prorettype),
+						  collation, COERCE_EXPLICIT_CALL),
+			 proc->proargtypes.values[position]);
 }
 
 static bool
@@ -147,10 +164,10 @@ note_calls_walker(Node *node, void *calls)
 		return query_tree_walker((Query *) node, note_calls_walker, calls, 0);
 
 	if (IsA(node, FuncExpr))
-		note_call(calls, ((FuncExpr *) node)->funcid, &((FuncExpr *) node)->args,
+		note_call(calls, ((FuncExpr *) node)->funcid, ((FuncExpr *) node)->args,
 				  exprInputCollation(node));
 	else if (IsA(node, OpExpr))
-		note_call(calls, ((OpExpr *) node)->opfuncid, &((OpExpr *) node)->args,
+		note_call(calls, ((OpExpr *) node)->opfuncid, ((OpExpr *) node)->args,
 				  exprInputCollation(node));
 	return expression_tree_walker(node, note_calls_walker, calls);
 }
@@ -190,7 +207,7 @@ note_indirect_calls(InlinedCalls *calls, const PlannerGlobal *glob)
 
 			if (item->cacheId == PROCOID && item->hashValue == hash)
 			{
-				note_call(calls, lfirst_oid(lf), NULL, InvalidOid);
+				note_call(calls, lfirst_oid(lf), NIL, InvalidOid);
 				break;
 			}
 		}

@@ -1,6 +1,6 @@
 /*
  * inlined.h
- *		Recognising a monotonic SQL function after the planner has inlined it.
+ *		Recognising a registered SQL function after the planner has inlined it.
  */
 #ifndef CASEOPT_INLINED_H
 #define CASEOPT_INLINED_H

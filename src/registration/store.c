@@ -79,11 +79,11 @@ read_row(Relation table, HeapTuple tuple)
 	return rule;
 }
 
-List *
-store_read(void)
+/* The caller has a lock, but the table may have been dropped before it was granted. */
+static List *
+read_rows(Oid oid)
 {
-	Oid oid = store_oid();
-	Relation table = OidIsValid(oid) ? try_table_open(oid, AccessShareLock) : NULL;
+	Relation table = try_table_open(oid, NoLock);
 	List *rules = NIL;
 	SysScanDesc scan;
 	HeapTuple tuple;
@@ -95,15 +95,32 @@ store_read(void)
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 		rules = lappend(rules, read_row(table, tuple));
 	systable_endscan(scan);
-	table_close(table, AccessShareLock);
+	table_close(table, NoLock);
 	return rules;
+}
+
+bool
+store_try_read(List **rules)
+{
+	Oid oid = store_oid();
+
+	*rules = NIL;
+	if (!OidIsValid(oid))
+		return true;
+	if (!ConditionalLockRelationOid(oid, AccessShareLock))
+		return false;
+	*rules = read_rows(oid);
+	UnlockRelationOid(oid, AccessShareLock);
+	return true;
 }
 
 List *
 store_read_for_update(void)
 {
-	LockRelationOid(store_oid(), ShareRowExclusiveLock);
-	return store_read();
+	Oid oid = store_oid();
+
+	LockRelationOid(oid, ShareRowExclusiveLock);
+	return read_rows(oid);
 }
 
 /*

@@ -19,8 +19,12 @@ typedef struct StoredRule
 	ItemPointerData tid;
 } StoredRule;
 
-/* Every row, whether or not it has lapsed, and whatever the current user's privileges. */
-extern List *store_read(void);
+/*
+ * Reads every row, lapsed or not, whatever the current user's privileges.
+ * Returns false, and no rows, rather than wait for a lock: a pending DROP
+ * EXTENSION must not hold up the planning of every query.
+ */
+extern bool store_try_read(List **rules);
 
 /* Keeps other writers out until the transaction ends, and then reads. */
 extern List *store_read_for_update(void);
