@@ -220,7 +220,7 @@ extension_hold(void)
 	Oid table = extension_relation(LOCK_TABLE);
 
 	if (!OidIsValid(table))
-		return extension_exists(); /* TEMPORARY */
+		return false;
 
 	extension_holds++;
 	LockRelationOid(table, AccessShareLock);
@@ -278,4 +278,19 @@ extension_invalidate_plans(void)
 		invalidating_plans = false;
 	}
 	PG_END_TRY();
+}
+
+void
+extension_invalidate_all_plans(void)
+{
+	Relation functions = table_open(ProcedureRelationId, AccessShareLock);
+	HeapTuple tuple =
+		SearchSysCache1(PROCOID, ObjectIdGetDatum(extension_function(ANCHOR_FUNCTION)));
+
+	if (HeapTupleIsValid(tuple))
+	{
+		CacheInvalidateHeapTuple(functions, tuple, NULL);
+		ReleaseSysCache(tuple);
+	}
+	table_close(functions, AccessShareLock);
 }

@@ -32,4 +32,7 @@ extern void extension_track_plan(PlannedStmt *stmt, bool uses_members);
 /* Replans this connection's cached plans, without parsing them again.  Needs no transaction. */
 extern void extension_invalidate_plans(void);
 
+/* The same in every connection and on standbys, once the transaction commits. */
+extern void extension_invalidate_all_plans(void);
+
 #endif /* CASEOPT_EXTENSION_H */

@@ -15,7 +15,6 @@
 #include "optimizer/appendinfo.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 
 #include "inspect/decision.h"
@@ -197,6 +196,7 @@ barrier_clauses(List *outer)
 List *
 barrier_ranges(PlannerInfo *root, RelOptInfo *rel, List *outer)
 {
+	Index level = root->qual_security_level;
 	List *ranges = NIL;
 	ListCell *lc;
 	ListCell *lo;
@@ -209,7 +209,6 @@ barrier_ranges(PlannerInfo *root, RelOptInfo *rel, List *outer)
 		const Derived *derived = lfirst(lc);
 		Expr *filter = make_ands_explicit(derived->sources);
 		Expr *range = condition_harmless_part(derived->range);
-		RestrictInfo *model = make_simple_restrictinfo(root, filter);
 
 		if (condition_is_true(range) || contain_leaked_vars((Node *) range))
 		{
@@ -220,9 +219,8 @@ barrier_ranges(PlannerInfo *root, RelOptInfo *rel, List *outer)
 
 		decide_predicate(root, filter, true, "kept outside the security barrier, with %s inside",
 						 decision_clause_text(root, (Node *) range));
-		model->security_level = root->qual_security_level;
-		rel->baserestrict_min_security = Min(rel->baserestrict_min_security, model->security_level);
-		ranges = list_concat(ranges, restrictinfos_like(root, range, model));
+		rel->baserestrict_min_security = Min(rel->baserestrict_min_security, level);
+		ranges = list_concat(ranges, restrictinfos_at_level(root, rel, range, level));
 
 		/* The view's own row estimate now accounts for the filter. */
 		foreach(lo, outer)

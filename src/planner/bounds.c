@@ -38,6 +38,7 @@ typedef struct BoundCall
 {
 	List *comparisons;
 	List *slots; /* the Const in the comparisons for each argument after the first */
+	Oid type;
 	int16 typlen;
 	bool typbyval;
 
@@ -186,10 +187,12 @@ start_call(FunctionCallInfo fcinfo)
 	{
 		Comparison *comparison = comparison_parse(lfirst(lc), TEMPLATE_RELID, NULL);
 
+		/* Its rule can have been unregistered since the plan was made. */
 		if (comparison != NULL)
 			call->comparisons = lappend(call->comparisons, comparison);
 	}
-	get_typlenbyval(get_fn_expr_rettype(fcinfo->flinfo), &call->typlen, &call->typbyval);
+	call->type = get_fn_expr_rettype(fcinfo->flinfo);
+	get_typlenbyval(call->type, &call->typlen, &call->typbyval);
 	call->answer_context =
 		AllocSetContextCreate(CurrentMemoryContext, "caseopt bound", ALLOCSET_SMALL_SIZES);
 	MemoryContextSwitchTo(caller);
@@ -242,7 +245,11 @@ compute_answer(BoundCall *call, const NullableDatum *args, bool upper)
 	}
 
 	/* No row compares true with a NULL bound. */
-	call->answer.isnull = !comparison_hull(call->comparisons, &bounds[0], &bounds[1]);
+	call->answer.isnull = false;
+	if (call->comparisons == NIL)
+		comparison_whole_type(call->type, &bounds[0], &bounds[1]);
+	else
+		call->answer.isnull = !comparison_hull(call->comparisons, &bounds[0], &bounds[1]);
 	call->answer.value = call->answer.isnull ? (Datum) 0 : bounds[upper];
 	call->zone = session_timezone;
 	MemoryContextSwitchTo(caller);

@@ -179,14 +179,12 @@ simplify_given(Expr *condition, List *known)
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
 
+	if (predicate_implied_by(list_make1(condition), known, false))
+		return (Expr *) makeBoolConst(true, false);
+	if (predicate_refuted_by(list_make1(condition), known, true))
+		return (Expr *) makeBoolConst(false, false);
 	if (!is_andclause(condition) && !is_orclause(condition))
-	{
-		if (predicate_implied_by(list_make1(condition), known, false))
-			return (Expr *) makeBoolConst(true, false);
-		if (predicate_refuted_by(list_make1(condition), known, true))
-			return (Expr *) makeBoolConst(false, false);
 		return condition;
-	}
 
 	parts = list_copy(((BoolExpr *) condition)->args);
 	if (list_length(parts) + list_length(known) > MAX_SIMPLIFIED_PARTS)
@@ -293,7 +291,7 @@ expression_is_harmless(Expr *expr)
 }
 
 Expr *
-condition_harmless_part(Expr *condition)
+condition_weaken(Expr *condition, bool (*keep)(Expr *test))
 {
 	List *parts = NIL;
 	ListCell *lc;
@@ -301,9 +299,9 @@ condition_harmless_part(Expr *condition)
 	check_stack_depth();
 
 	if (!is_andclause(condition) && !is_orclause(condition))
-		return expression_is_harmless(condition) ? condition : (Expr *) makeBoolConst(true, false);
+		return keep(condition) ? condition : (Expr *) makeBoolConst(true, false);
 
 	foreach(lc, ((BoolExpr *) condition)->args)
-		parts = lappend(parts, condition_harmless_part(lfirst(lc)));
+		parts = lappend(parts, condition_weaken(lfirst(lc), keep));
 	return connect_conditions(((BoolExpr *) condition)->boolop, parts);
 }

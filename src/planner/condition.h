@@ -27,7 +27,9 @@ extern bool operator_is_comparison(Oid opno, Oid collation);
 /* Can it be evaluated for any row, at any time, with no risk of an error? */
 extern bool expression_is_harmless(Expr *expr);
 
-/* The harmless condition that is left when every other test counts as true. */
-extern Expr *condition_harmless_part(Expr *condition);
+/* What is left of the condition when each test that is not kept counts as true. */
+extern Expr *condition_weaken(Expr *condition, bool (*keep)(Expr *test));
+
+#define condition_harmless_part(condition) condition_weaken(condition, expression_is_harmless)
 
 #endif /* CASEOPT_CONDITION_H */

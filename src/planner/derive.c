@@ -24,6 +24,7 @@
 #include "planner/planner.h"
 #include "planner/privileges.h"
 #include "preimage/comparison.h"
+#include "registration/inlined.h"
 
 /* Conditionals multiply each other's arms, so only this many in one filter are expanded. */
 #define MAX_EXPANSIONS 32
@@ -227,6 +228,25 @@ parse_comparison(const Deriver *deriver, Expr *clause)
 	return comparison;
 }
 
+/* For a clause that has a rule only as the call that it was before inlining. */
+static Comparison *
+parse_inlined_comparison(const Deriver *deriver, Expr *clause)
+{
+	Expr *restored = inlined_restore_calls(planning->inlined, deriver->root, clause);
+	Comparison *comparison;
+
+	if (restored == NULL || comparison_parse(clause, deriver->relid, NULL) != NULL)
+		return NULL;
+	comparison = comparison_parse(restored, deriver->relid, NULL);
+	if (comparison == NULL)
+		return NULL;
+
+	/* Run-time bounds would look for the inputs within the clause, where they no longer are. */
+	comparison->clause = clause;
+	comparison->needs_plan_time = true;
+	return comparison;
+}
+
 /*
  * The condition with a range in place of each part that has one.  It is its
  * own source, and has no sources if nothing in it has a range.
@@ -388,8 +408,9 @@ derive_conjunction(Deriver *deriver, List *clauses)
 	foreach(lc, clauses)
 	{
 		Expr *clause = lfirst(lc);
-		Expr *conditional = conditional_in(deriver->root, deriver->relid, clause);
-		Comparison *comparison;
+		Comparison *comparison = parse_inlined_comparison(deriver, clause);
+		Expr *conditional =
+			comparison ? NULL : conditional_in(deriver->root, deriver->relid, clause);
 
 		CHECK_FOR_INTERRUPTS();
 		if (conditional != NULL)
@@ -398,7 +419,7 @@ derive_conjunction(Deriver *deriver, List *clauses)
 			result = add_derived(result, derive_disjunction(deriver, (BoolExpr *) clause));
 		else if (IsA(clause, BooleanTest))
 			result = add_derived(result, derive_boolean_test(deriver, (BooleanTest *) clause));
-		else if ((comparison = parse_comparison(deriver, clause)) != NULL)
+		else if (comparison != NULL || (comparison = parse_comparison(deriver, clause)) != NULL)
 			by_column = add_to_group(by_column, comparison->column, comparison);
 	}
 

@@ -9,6 +9,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "access/amapi.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -20,9 +22,11 @@
 #include "compat.h"
 #include "inspect/decision.h"
 #include "planner/bounds.h"
+#include "planner/buckets.h"
 #include "planner/derive.h"
 #include "planner/expression_use.h"
 #include "planner/join.h"
+#include "planner/prune.h"
 #include "planner/restriction.h"
 
 typedef struct MemberSearch
@@ -86,7 +90,8 @@ cost_estimator_of(const IndexOptInfo *index)
 /*
  * The planner sees that two inequalities make a narrow range only when they
  * compare with constants; between tables it takes them for a ninth of the
- * rows.  So for costing, the bounds pose as constants of unknown value.
+ * rows.  So for costing, the bounds pose as clauses on this table alone: with
+ * the selectivity that was found for them, or else as unknown constants.
  */
 static void
 cost_join_bounds(PlannerInfo *root, IndexPath *path, double loop_count, Cost *startup_cost,
@@ -106,8 +111,10 @@ cost_join_bounds(PlannerInfo *root, IndexPath *path, double loop_count, Cost *st
 
 		pose = make_simple_restrictinfo(root, clause->rinfo->clause);
 		pose->clause_relids = pose->left_relids;
-		pose->right_relids = NULL;
 		restrictinfo_set_one_relation(pose);
+		pose->norm_selec = clause->rinfo->norm_selec;
+		if (pose->norm_selec < 0)
+			pose->right_relids = NULL;
 		clause = memcpy(palloc(sizeof(IndexClause)), clause, sizeof(IndexClause));
 		clause->indexquals = list_make1(pose);
 		lfirst(lc) = clause;
@@ -142,6 +149,20 @@ hints_of(PlannerInfo *root, const Restriction *restriction)
 	return hints;
 }
 
+static List *
+costed_hints_of(PlannerInfo *root, RelOptInfo *rel, const Restriction *restriction)
+{
+	List *hints = hints_of(root, restriction);
+	Selectivity selectivity = bucket_selectivity(root, rel, restriction);
+	ListCell *lc;
+
+	/* The two bounds multiply to it. */
+	foreach(lc, hints)
+		if (selectivity > 0 && is_join_bound(lfirst(lc)))
+			lfirst_node(RestrictInfo, lc)->norm_selec = sqrt(selectivity);
+	return hints;
+}
+
 List *
 join_index_hints(PlannerInfo *root, RelOptInfo *rel)
 {
@@ -162,7 +183,7 @@ join_index_hints(PlannerInfo *root, RelOptInfo *rel)
 			decide_predicate(root, restriction->filter, true,
 							 "a nested loop can look up each outer row by %s",
 							 decision_clause_text(root, (Node *) restriction->range));
-			hints = list_concat(hints, hints_of(root, restriction));
+			hints = list_concat(hints, costed_hints_of(root, rel, restriction));
 		}
 	}
 
@@ -191,10 +212,12 @@ join_add_pruning(PlannerInfo *root, RelOptInfo *rel)
 	foreach(li, rel->ppilist)
 	{
 		ParamPathInfo *info = lfirst(li);
+		List *clauses = extract_actual_clauses(
+			list_concat_copy(rel->baserestrictinfo, info->ppi_clauses), false);
 
 		foreach(lr, restrictions_derive(root, rel, info->ppi_clauses, DERIVE_QUIETLY))
 		{
-			foreach(lh, hints_of(root, lfirst(lr)))
+			foreach(lh, prune_safe_beside(hints_of(root, lfirst(lr)), clauses))
 			{
 				RestrictInfo *hint = lfirst(lh);
 				const TypeCacheEntry *type;

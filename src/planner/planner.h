@@ -13,6 +13,7 @@ typedef struct Planning
 	const char *query_string;
 	int cursor_options;
 	bool has_parameter_values;
+	struct InlinedCalls *inlined; /* registered functions that the planner may inline */
 
 	uint32 barriers;   /* how many security barriers have been numbered */
 	PlannerInfo *root; /* the query level whose paths are being built */

@@ -16,6 +16,7 @@
 
 #include "planner/barrier.h"
 #include "planner/planner.h"
+#include "registration/inlined.h"
 
 Planning *planning = NULL;
 
@@ -25,7 +26,8 @@ planning_begin(Query *parse, const char *query_string, int cursor_options, Param
 	planning = palloc(sizeof(Planning));
 	*planning = (Planning){.query_string = query_string,
 						   .cursor_options = cursor_options,
-						   .has_parameter_values = params != NULL};
+						   .has_parameter_values = params != NULL,
+						   .inlined = inlined_note_calls(parse)};
 	barrier_number_views(parse);
 }
 

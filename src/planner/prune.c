@@ -17,6 +17,8 @@
 
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
@@ -24,6 +26,7 @@
 
 #include "inspect/decision.h"
 #include "planner/barrier.h"
+#include "planner/condition.h"
 #include "planner/derive.h"
 #include "planner/planner.h"
 #include "planner/prune.h"
@@ -36,20 +39,66 @@
  */
 #define PRUNING_LEVEL (UINT_MAX - 1)
 
+static bool
+is_not_null_test(Node *node)
+{
+	return IsA(node, NullTest) && ((NullTest *) node)->nulltesttype == IS_NOT_NULL;
+}
+
+static bool
+is_other_than_not_null(Expr *test)
+{
+	return !is_not_null_test((Node *) test);
+}
+
+static bool
+tests_not_null(Node *node, List *columns)
+{
+	if (node == NULL)
+		return false;
+	if (is_not_null_test(node))
+		return list_intersection(pull_vars_of_level(node, 0), columns) != NIL;
+	return expression_tree_walker(node, tests_not_null, columns);
+}
+
+/*
+ * Some releases prune the default partition of a range-partitioned table when
+ * IS NOT NULL and a comparison on its key stand at different depths, as in
+ * x IS NOT NULL AND (x = 5 OR x = 7).  A range must not bring that about.
+ */
+List *
+prune_safe_beside(List *ranges, List *clauses)
+{
+	List *safe = NIL;
+	ListCell *lr;
+	ListCell *lc;
+
+	foreach(lr, ranges)
+	{
+		Node *range = (Node *) lfirst_node(RestrictInfo, lr)->clause;
+		List *columns = pull_vars_of_level(range, 0);
+		bool clashes = false;
+
+		foreach(lc, clauses)
+			if (!(is_not_null_test(lfirst(lc)) && is_opclause(range)))
+				clashes |= tests_not_null(lfirst(lc), columns);
+		if (!clashes)
+			safe = lappend(safe, lfirst(lr));
+	}
+	return safe;
+}
+
 static List *
-pruning_clauses(PlannerInfo *root, List *deriveds)
+pruning_clauses(PlannerInfo *root, RelOptInfo *rel, List *deriveds)
 {
 	List *result = NIL;
 	ListCell *lc;
 
 	foreach(lc, deriveds)
 	{
-		Expr *range = ((Derived *) lfirst(lc))->range;
-		RestrictInfo *model =
-			make_simple_restrictinfo(root, linitial(((Derived *) lfirst(lc))->sources));
+		Expr *range = condition_weaken(((Derived *) lfirst(lc))->range, is_other_than_not_null);
 
-		model->security_level = PRUNING_LEVEL;
-		result = list_concat(result, restrictinfos_like(root, range, model));
+		result = list_concat(result, restrictinfos_at_level(root, rel, range, PRUNING_LEVEL));
 	}
 	return result;
 }
@@ -68,10 +117,15 @@ derive_for_pruning(PlannerInfo *root, RelOptInfo *rel, List *clauses, int flags)
 void
 prune_early(PlannerInfo *root, RelOptInfo *rel)
 {
-	List *clauses = list_concat(clauses_reaching(root, rel->relid),
-								barrier_clauses(barrier_outer_filters(root, rel->relid)));
-	List *deriveds = derive_for_pruning(root, rel, clauses, DERIVE_CONSTANTS);
+	List *clauses = clauses_reaching(root, rel->relid);
+	List *filters = barrier_clauses(barrier_outer_filters(root, rel->relid));
+	List *deriveds;
 	ListCell *lc;
+
+	foreach(lc, clauses)
+		if (clause_uses_only(root, rel->relid, lfirst(lc)))
+			filters = lappend(filters, lfirst(lc));
+	deriveds = derive_for_pruning(root, rel, filters, DERIVE_CONSTANTS);
 
 	/* If every partition goes, nothing else comes to speak of these filters. */
 	foreach(lc, deriveds)
@@ -79,7 +133,8 @@ prune_early(PlannerInfo *root, RelOptInfo *rel)
 						 "prunes partitions by %s",
 						 decision_clause_text(root, (Node *) ((Derived *) lfirst(lc))->range));
 
-	rel->baserestrictinfo = list_concat(rel->baserestrictinfo, pruning_clauses(root, deriveds));
+	rel->baserestrictinfo = list_concat(
+		rel->baserestrictinfo, prune_safe_beside(pruning_clauses(root, rel, deriveds), clauses));
 }
 
 bool
@@ -109,27 +164,65 @@ rule_out(RelOptInfo *rel)
 			rule_out(rel->part_rels[i]);
 }
 
-List *
-prune_late(PlannerInfo *root, RelOptInfo *rel, List *outer)
+static bool
+uses_executor_param(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind == PARAM_EXEC;
+	return expression_tree_walker(node, uses_executor_param, context);
+}
+
+/*
+ * An Append prunes again only for a changed parameter that its scans use, and
+ * a filter that stays outside a barrier is in none of them.
+ */
+static List *
+outer_clauses_for_pruning(List *outer)
+{
+	List *clauses = barrier_clauses(outer);
+	ListCell *lc;
+
+	foreach(lc, clauses)
+		if (uses_executor_param(lfirst(lc), NULL))
+			clauses = foreach_delete_current(clauses, lc);
+	return clauses;
+}
+
+static void
+prune_by(RelOptInfo *rel, List *clauses)
 {
 	List *filters = rel->baserestrictinfo;
-	List *clauses = list_concat(extract_actual_clauses(filters, false), barrier_clauses(outer));
 	Bitmapset *survivors;
-	List *ranges;
 
-	/* Pruning happens when a cursor is opened, and its filter runs when it is fetched from. */
-	ranges = pruning_clauses(
-		root,
-		derive_for_pruning(root, rel, clauses, planning_is_for_cursor() ? DERIVE_NO_SETTINGS : 0));
-	if (ranges == NIL || rel->part_rels == NULL || !bms_is_empty(rel->lateral_relids))
-		return ranges;
+	/* A scan with lateral references has no empty form that its parent can append. */
+	if (rel->part_rels == NULL || !bms_is_empty(rel->lateral_relids))
+		return;
 
-	rel->baserestrictinfo = list_concat_copy(filters, ranges);
+	rel->baserestrictinfo = clauses;
 	survivors = prune_append_rel_partitions(rel);
 	rel->baserestrictinfo = filters;
 
 	for (int i = 0; i < rel->nparts; i++)
 		if (!bms_is_member(i, survivors))
 			rule_out(rel->part_rels[i]);
-	return ranges;
+}
+
+List *
+prune_late(PlannerInfo *root, RelOptInfo *rel, List *outer)
+{
+	List *clauses = list_concat(extract_actual_clauses(rel->baserestrictinfo, false),
+								outer_clauses_for_pruning(outer));
+
+	/* Pruning happens when a cursor is opened, and its filter runs when it is fetched from. */
+	int flags = planning_is_for_cursor() ? DERIVE_NO_SETTINGS : 0;
+	List *ranges = pruning_clauses(root, rel, derive_for_pruning(root, rel, clauses, flags));
+	List *safe = prune_safe_beside(ranges, clauses);
+
+	if (safe != NIL)
+		prune_by(rel, list_concat_copy(rel->baserestrictinfo, safe));
+	if (list_length(safe) < list_length(ranges))
+		prune_by(rel, ranges);
+	return safe;
 }

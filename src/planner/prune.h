@@ -19,4 +19,7 @@ extern bool prune_withdraw(RelOptInfo *rel);
  */
 extern List *prune_late(PlannerInfo *root, RelOptInfo *rel, List *outer);
 
+/* Those of the ranges that may prune together with the clauses. */
+extern List *prune_safe_beside(List *ranges, List *clauses);
+
 #endif /* CASEOPT_PRUNE_H */

@@ -72,8 +72,8 @@ descend(Node *node, Descent *descent)
 	return false;
 }
 
-static bool
-uses_only(PlannerInfo *root, Index relid, Node *clause)
+bool
+clause_uses_only(PlannerInfo *root, Index relid, Node *clause)
 {
 	int only;
 
@@ -84,17 +84,12 @@ List *
 clauses_reaching(PlannerInfo *root, Index relid)
 {
 	Descent descent = {.relid = relid};
-	List *result = NIL;
 	ListCell *lc;
 
 	foreach(lc, planner_rt_fetch(relid, root)->securityQuals)
 		collect(&descent, lfirst(lc));
 	descend((Node *) root->parse->jointree, &descent);
-
-	foreach(lc, descent.clauses)
-		if (uses_only(root, relid, lfirst(lc)))
-			result = lappend(result, lfirst(lc));
-	return result;
+	return descent.clauses;
 }
 
 bool
@@ -102,6 +97,6 @@ output_test_reaches(PlannerInfo *root, Index relid, Expr *test)
 {
 	Descent descent = {.relid = relid};
 
-	return uses_only(root, relid, (Node *) test) &&
+	return clause_uses_only(root, relid, (Node *) test) &&
 		   descend((Node *) root->parse->jointree, &descent) && !descent.stopped;
 }

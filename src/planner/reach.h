@@ -10,6 +10,8 @@
 /* The clauses in the join tree and the policies, before the planner has distributed them. */
 extern List *clauses_reaching(PlannerInfo *root, Index relid);
 
+extern bool clause_uses_only(PlannerInfo *root, Index relid, Node *clause);
+
 /* May a test of the query's output be applied to the scan of the relation? */
 extern bool output_test_reaches(PlannerInfo *root, Index relid, Expr *test);
 

@@ -86,6 +86,15 @@ restrictinfos_like(PlannerInfo *root, Expr *condition, const RestrictInfo *model
 	return result;
 }
 
+List *
+restrictinfos_at_level(PlannerInfo *root, RelOptInfo *rel, Expr *condition, Index security_level)
+{
+	RestrictInfo model = {
+		.is_pushed_down = true, .security_level = security_level, .required_relids = rel->relids};
+
+	return restrictinfos_like(root, condition, &model);
+}
+
 void
 restriction_replace(PlannerInfo *root, RelOptInfo *rel, const Restriction *restriction)
 {

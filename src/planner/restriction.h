@@ -23,6 +23,10 @@ extern List *restrictions_derive(PlannerInfo *root, RelOptInfo *rel, List *restr
 /* A RestrictInfo for each conjunct, valid where "model" is and at its security level. */
 extern List *restrictinfos_like(PlannerInfo *root, Expr *condition, const RestrictInfo *model);
 
+/* The same, for a condition on one relation that has no filter to take after. */
+extern List *restrictinfos_at_level(PlannerInfo *root, RelOptInfo *rel, Expr *condition,
+									Index security_level);
+
 /* Puts an exact range where its sources were in the relation's filters. */
 extern void restriction_replace(PlannerInfo *root, RelOptInfo *rel, const Restriction *restriction);
 
