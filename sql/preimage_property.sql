@@ -44,7 +44,8 @@ SELECT type, sql
 FROM unnest('{float8, numeric}'::regtype[]) type,
      unnest(ARRAY['floor(x)', 'ceil(x)', 'ceiling(x)', 'trunc(x)', 'floor(x / 0.1)', 'x * 1.1',
                   'width_bucket(x, -1, 2, 30)', 'width_bucket(x, 9, 0, 3)', 'round(x::numeric, 1)',
-                  'trunc(x::numeric, -1)', 'x::numeric(8,1)', 'to_timestamp(x)']) sql
+                  'trunc(x::numeric, -1)', 'x::numeric(8,1)', 'to_timestamp(x)', 'div(x::numeric, -2.5)',
+                  'width_bucket(x, ARRAY[-3, 0.5, 0.5, 4.3])']) sql
 UNION ALL
 SELECT 'text', unnest(ARRAY['left(x, 2)', 'substring(x FROM 0 FOR 2)', 'substr(x, 1, 3)',
                             'left(left(x, 3), 1)', 'left(x, 2) COLLATE "C"'])

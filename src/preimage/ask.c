@@ -163,13 +163,6 @@ typedef struct WindowSearch
 	bool upper;
 } WindowSearch;
 
-static PreimageCut
-cut_before_day(const ValueOrder *order, int64 day)
-{
-	return preimage_before(
-		order_value(order, order->kind == ORDER_DATE ? day : time_of_day_start(day)));
-}
-
 /* Can a known row lie before this day?  Or, for the upper end: do all of them? */
 static bool
 window_is_passed(int64 day, void *arg)
@@ -208,7 +201,7 @@ known_after(const List *inner_calls, const ValueOrder *order, const IntervalSet 
 
 	if (inner_calls == NIL)
 		return known;
-	if ((order->kind != ORDER_DATE && order->kind != ORDER_TIMESTAMP) || known->count == 0 ||
+	if (!order_is_time(order) || known->count == 0 ||
 		!preimage_has_value(known->intervals[0].from) ||
 		!preimage_has_value(known->intervals[known->count - 1].to))
 		return NULL;

@@ -176,7 +176,7 @@ with_valid_cuts(const IntervalSet *set)
 {
 	IntervalSet *result;
 
-	if (set->order->kind != ORDER_DATE && set->order->kind != ORDER_TIMESTAMP)
+	if (!order_is_time(set->order))
 		return set;
 	result = set_empty(set->order);
 	for (int i = 0; i < set->count; i++)

@@ -75,6 +75,14 @@ extern List *comparison_bound_tests(Var *column, bool upper, Expr *bound);
  */
 extern bool comparison_hull(List *comparisons, Datum *lower, Datum *upper);
 
+/*
+ * to_char(t, 'YYYY') = $1 also matches a year before Christ, and a hull around
+ * both would be of no use.  For such comparisons the hull leaves the early
+ * values out, and this returns a test for them, which must be ORed with the
+ * bound tests.  For all others it returns NULL.
+ */
+extern Expr *comparison_outside_hull(List *comparisons);
+
 /* The hull when there is no comparison to ask, for a type from comparison_bound_type(). */
 extern void comparison_whole_type(Oid bound_type, Datum *lower, Datum *upper);
 

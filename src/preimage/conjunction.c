@@ -8,9 +8,6 @@
  */
 #include "postgres.h"
 
-#include "mb/pg_wchar.h"
-#include "utils/builtins.h"
-#include "utils/float.h"
 #include "utils/regproc.h"
 
 #include "preimage/steps.h"
@@ -156,6 +153,12 @@ solve(List *comparisons)
 	return solution;
 }
 
+const IntervalSet *
+conjunction_set(List *comparisons)
+{
+	return solve(comparisons).set;
+}
+
 bool
 comparison_range(List *comparisons, ColumnRange *range, const char **why_not)
 {
@@ -180,57 +183,4 @@ comparison_range(List *comparisons, ColumnRange *range, const char **why_not)
 	else
 		*why_not = "no function is applied to the column";
 	return false;
-}
-
-/* The least or the greatest value of a type that comparison_boundable() accepts. */
-static Datum
-extreme_value(const ValueOrder *order, bool greatest)
-{
-	if (order_is_discrete(order))
-		return order_value(order, greatest ? order->max : order->min);
-	if (order->kind == ORDER_NUMERIC)
-		return order_nonfinite(order, greatest ? get_float8_nan() : -get_float8_infinity());
-
-	/* No character starts with this byte in UTF8. */
-	Assert(order->kind == ORDER_TEXT && GetDatabaseEncoding() == PG_UTF8);
-	return CStringGetTextDatum(greatest ? "\xFF" : "");
-}
-
-void
-comparison_whole_type(Oid bound_type, Datum *lower, Datum *upper)
-{
-	*lower = extreme_value(order_of_type(bound_type), false);
-	*upper = extreme_value(order_of_type(bound_type), true);
-}
-
-bool
-comparison_hull(List *comparisons, Datum *lower, Datum *upper)
-{
-	const ValueOrder *order = ((Comparison *) linitial(comparisons))->steps->column_order;
-	const IntervalSet *set = solve(comparisons).set;
-	PreimageInterval hull = {preimage_first(), preimage_last()};
-	int64 first;
-	int64 last;
-
-	if (set != NULL && set->count == 0)
-		return false;
-	if (set != NULL)
-		hull = (PreimageInterval){set->intervals[0].from, set->intervals[set->count - 1].to};
-
-	if (!order_is_discrete(order))
-	{
-		*lower = preimage_has_value(hull.from) ? hull.from.value : extreme_value(order, false);
-		*upper = preimage_has_value(hull.to) ? hull.to.value : extreme_value(order, true);
-		return true;
-	}
-
-	/* A bound may be printed or sent to another server, so it moves outwards to a valid value. */
-	order_ordinals(order, hull, &first, &last);
-	if (first != order->max)
-		first = first < order->min_valid ? order->min : Min(first, order->max_valid);
-	if (last != order->min)
-		last = last > order->max_valid ? order->max : Max(last, order->min_valid);
-	*lower = order_value(order, first);
-	*upper = order_value(order, last);
-	return true;
 }

@@ -63,6 +63,12 @@ order_is_discrete(const ValueOrder *order)
 	return order->kind <= ORDER_TIMESTAMP;
 }
 
+static inline bool
+order_is_time(const ValueOrder *order)
+{
+	return order->kind == ORDER_DATE || order->kind == ORDER_TIMESTAMP;
+}
+
 extern int64 order_ordinal(const ValueOrder *order, Datum value);
 extern Datum order_value(const ValueOrder *order, int64 ordinal);
 

@@ -20,7 +20,8 @@ typedef enum RuleFlag
 	RULE_RISES = 1 << 4, /* with neither of these two, the direction is unknown */
 	RULE_FALLS = 1 << 5,
 	RULE_PERIODIC = 1 << 6, /* answers only for an input that is limited on both sides */
-	RULE_NO_HULL = 1 << 7	/* the answer has no useful hull */
+	RULE_NO_HULL = 1 << 7,	/* the answer has no useful hull */
+	RULE_DROPS_ERA = 1 << 8 /* answers only equality, with a second period before Christ */
 } RuleFlag;
 
 #define RULE_ANY_ARGUMENT (-1)

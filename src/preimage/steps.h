@@ -60,6 +60,9 @@ extern IntervalSet *comparand_set(const ComparisonSteps *steps, bool *exact);
 extern IntervalSet *ask_rules(const List *calls, IntervalSet *outputs, const IntervalSet *known,
 							  bool *exact, Oid *declined);
 
+/* conjunction.c: a set that holds every value which passes them all, or NULL if none is found. */
+extern const IntervalSet *conjunction_set(List *comparisons);
+
 /* column_test.c: the test that the column is in the set, or NULL if it cannot be written. */
 extern Expr *column_test(Var *column, const IntervalSet *set);
 

@@ -1,6 +1,6 @@
 /*
  * arithmetic.c
- *		Rules for + - * / with one side known, and for negation.
+ *		Rules for + - * / with one side known, for div(), and for negation.
  *
  *		i / 10 = 0		i >= -9 AND i < 10, as integer division truncates
  *		100 - i > 5		i < 95
@@ -253,6 +253,27 @@ divide_rule(PG_FUNCTION_ARGS)
 	PG_RETURN_PREIMAGE(arithmetic_preimage(PG_GETARG_PREIMAGE_REQUEST(), DIVIDE));
 }
 
+/* Unlike a numeric quotient, its whole part is computed exactly. */
+static bool
+solve_whole_quotient(PreimageCut *cut, int outward, const void *divisor)
+{
+	*cut = decimal_before_rounding(*cut, ROUND_TOWARD_ZERO, 0);
+	cut->value = decimal_multiply(cut->value, *(const Datum *) divisor);
+	return true;
+}
+
+static Datum
+div_rule(PG_FUNCTION_ARGS)
+{
+	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
+	Datum divisor = request->args[1];
+
+	if (!decimal_is_moderate(divisor) || decimal_sign(divisor) == 0)
+		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	PG_RETURN_PREIMAGE(decimal_preimage(
+		request, (DecimalFunction){solve_whole_quotient, &divisor, decimal_sign(divisor) < 0}));
+}
+
 static int
 scaling_flags(List *args, int argument)
 {
@@ -276,14 +297,17 @@ scaling_flags(List *args, int argument)
 	ADD_RULE(F_##types##PL), SUBTRACT_RULE(F_##types##MI), MULTIPLY_RULE(F_##types##MUL), \
 		DIVIDE_RULE(F_##types##DIV)
 
+/* clang-format off */
 const PreimageRule arithmetic_rules[] = {
-	OPERATOR_RULES(INT2),		  OPERATOR_RULES(INT24),		 OPERATOR_RULES(INT28),
-	OPERATOR_RULES(INT42),		  OPERATOR_RULES(INT4),			 OPERATOR_RULES(INT48),
-	OPERATOR_RULES(INT82),		  OPERATOR_RULES(INT84),		 OPERATOR_RULES(INT8),
-	OPERATOR_RULES(FLOAT4),		  OPERATOR_RULES(FLOAT48),		 OPERATOR_RULES(FLOAT84),
-	OPERATOR_RULES(FLOAT8),		  ADD_RULE(F_NUMERIC_ADD),		 SUBTRACT_RULE(F_NUMERIC_SUB),
-	MULTIPLY_RULE(F_NUMERIC_MUL), DIVIDE_RULE(F_NUMERIC_DIV),	 NEGATE_RULE(F_INT2UM),
-	NEGATE_RULE(F_INT4UM),		  NEGATE_RULE(F_INT8UM),		 NEGATE_RULE(F_FLOAT4UM),
-	NEGATE_RULE(F_FLOAT8UM),	  NEGATE_RULE(F_NUMERIC_UMINUS), ADD_RULE(F_DATE_PLI),
-	SUBTRACT_RULE(F_DATE_MII),	  SUBTRACT_RULE(F_DATE_MI),		 {0},
+	OPERATOR_RULES(INT2), OPERATOR_RULES(INT24), OPERATOR_RULES(INT28), NEGATE_RULE(F_INT2UM),
+	OPERATOR_RULES(INT4), OPERATOR_RULES(INT42), OPERATOR_RULES(INT48), NEGATE_RULE(F_INT4UM),
+	OPERATOR_RULES(INT8), OPERATOR_RULES(INT82), OPERATOR_RULES(INT84), NEGATE_RULE(F_INT8UM),
+	OPERATOR_RULES(FLOAT4), OPERATOR_RULES(FLOAT48), NEGATE_RULE(F_FLOAT4UM),
+	OPERATOR_RULES(FLOAT8), OPERATOR_RULES(FLOAT84), NEGATE_RULE(F_FLOAT8UM),
+	ADD_RULE(F_NUMERIC_ADD), SUBTRACT_RULE(F_NUMERIC_SUB), NEGATE_RULE(F_NUMERIC_UMINUS),
+	MULTIPLY_RULE(F_NUMERIC_MUL), DIVIDE_RULE(F_NUMERIC_DIV),
+	RULE(F_DIV, div_rule, 0, 0, .call_flags = scaling_flags),
+	ADD_RULE(F_DATE_PLI), SUBTRACT_RULE(F_DATE_MII), SUBTRACT_RULE(F_DATE_MI),
+	{0},
 };
+/* clang-format on */

@@ -158,36 +158,40 @@ decimal_preimage(PreimageRequest *request, DecimalFunction function)
 	return exact ? PREIMAGE_EXACT : PREIMAGE_OUTER;
 }
 
+/* Finds the first output beyond the cut, and then where the inputs start to round to that. */
+PreimageCut
+decimal_before_rounding(PreimageCut cut, Rounding rounding, int scale)
+{
+	Datum step = decimal_digit(1, -scale);
+	Datum output = DirectFunctionCall2(numeric_trunc, cut.value, Int32GetDatum(scale));
+	int order = decimal_compare(output, cut.value);
+	Datum half_way;
+
+	if (order < 0 || (order == 0 && cut.side == PREIMAGE_AFTER))
+		output = decimal_add(output, step);
+
+	if (rounding == ROUND_TOWARD_ZERO)
+		rounding = decimal_sign(output) > 0 ? ROUND_DOWN : ROUND_UP;
+	if (rounding == ROUND_DOWN)
+		return preimage_before(output);
+	if (rounding == ROUND_UP)
+		return preimage_after(decimal_subtract(output, step));
+	half_way = decimal_subtract(output, decimal_digit(5, -scale - 1));
+	return decimal_sign(output) > 0 ? preimage_before(half_way) : preimage_after(half_way);
+}
+
 typedef struct RoundingCall
 {
 	Rounding rounding;
 	int scale;
 } RoundingCall;
 
-/* Finds the first output beyond the cut, and then where the inputs start to round to that. */
 static bool
 solve_rounding(PreimageCut *cut, int outward, const void *arg)
 {
 	const RoundingCall *call = arg;
-	Rounding rounding = call->rounding;
-	Datum step = decimal_digit(1, -call->scale);
-	Datum output = DirectFunctionCall2(numeric_trunc, cut->value, Int32GetDatum(call->scale));
-	int order = decimal_compare(output, cut->value);
 
-	if (order < 0 || (order == 0 && cut->side == PREIMAGE_AFTER))
-		output = decimal_add(output, step);
-
-	if (rounding == ROUND_TOWARD_ZERO)
-		rounding = decimal_sign(output) > 0 ? ROUND_DOWN : ROUND_UP;
-	if (rounding == ROUND_DOWN)
-		*cut = preimage_before(output);
-	else if (rounding == ROUND_UP)
-		*cut = preimage_after(decimal_subtract(output, step));
-	else
-	{
-		cut->value = decimal_subtract(output, decimal_digit(5, -call->scale - 1));
-		cut->side = decimal_sign(output) > 0 ? PREIMAGE_BEFORE : PREIMAGE_AFTER;
-	}
+	*cut = decimal_before_rounding(*cut, call->rounding, call->scale);
 	return true;
 }
 

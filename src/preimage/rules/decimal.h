@@ -34,6 +34,9 @@ extern PreimageAnswer decimal_preimage(PreimageRequest *request, DecimalFunction
 extern PreimageAnswer decimal_rounding_preimage(PreimageRequest *request, Rounding rounding,
 												int scale);
 
+/* Moves a finite cut from the rounded values to those that are rounded. */
+extern PreimageCut decimal_before_rounding(PreimageCut cut, Rounding rounding, int scale);
+
 /* Is the value zero, or finite and so far from numeric's limits that no step here overflows? */
 extern bool decimal_is_moderate(Datum value);
 

@@ -68,6 +68,13 @@ time_of_day_start(int64 day)
 	return day > LATEST_TIME / USECS_PER_DAY ? SPAN_HIGH : day * USECS_PER_DAY;
 }
 
+PreimageCut
+cut_before_day(const ValueOrder *order, int64 day)
+{
+	return preimage_before(
+		order_value(order, order->kind == ORDER_DATE ? day : time_of_day_start(day)));
+}
+
 int64
 month_start_day(int64 month)
 {

@@ -72,6 +72,9 @@ extern int64 time_add_months(int64 time, int64 months);
 extern int64 time_day(int64 time);
 extern int64 time_of_day_start(int64 day);
 
+/* The cut before a day, among dates or timestamps. */
+extern PreimageCut cut_before_day(const ValueOrder *order, int64 day);
+
 /* The first day of a month, counted as in a Grid. */
 extern int64 month_start_day(int64 month);
 

@@ -1,6 +1,6 @@
 /*
  * width_bucket.c
- *		Rules for width_bucket(x, start, end, count).
+ *		Rules for width_bucket(x, start, end, count) and width_bucket(x, thresholds).
  *
  *		width_bucket(x, 0, 100, 10) = 3		x >= 20 AND x < 30, as nearly as it rounds
  *
@@ -13,8 +13,10 @@
 #include <math.h>
 
 #include "catalog/pg_type.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/float.h"
+#include "utils/typcache.h"
 
 #include "preimage/rules/decimal.h"
 #include "preimage/rules/monotonic.h"
@@ -117,10 +119,51 @@ direction_flags(List *args, int argument)
 			   : RULE_FALLS;
 }
 
+/* Bucket n starts at the nth threshold. */
+static PreimageCut
+cut_at_threshold(PreimageCut cut, const Datum *thresholds, int count)
+{
+	if (!preimage_has_value(cut))
+		return cut;
+	if (DatumGetInt32(cut.value) <= 0)
+		return preimage_first();
+	return DatumGetInt32(cut.value) > count
+			   ? preimage_last()
+			   : preimage_before(thresholds[DatumGetInt32(cut.value) - 1]);
+}
+
+/* The server bisects the thresholds without checking that they are sorted. */
+static Datum
+threshold_rule(PG_FUNCTION_ARGS)
+{
+	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
+	ArrayType *array = DatumGetArrayTypeP(request->args[1]);
+	const TypeCacheEntry *type = lookup_type_cache(ARR_ELEMTYPE(array), 0);
+	Datum *thresholds;
+	int count;
+
+	if (type->type_id != request->input_type || OidIsValid(type->typcollation) ||
+		ARR_NDIM(array) > 1 || array_contains_nulls(array))
+		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	deconstruct_array(array, type->type_id, type->typlen, type->typbyval, type->typalign,
+					  &thresholds, NULL, &count);
+	for (int i = 1; i < count; i++)
+	{
+		if (request->compare_inputs(request, thresholds[i - 1], thresholds[i]) > 0)
+			PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	}
+
+	for (int i = 0; i < request->noutputs; i++)
+		request->add(request, cut_at_threshold(request->outputs[i].from, thresholds, count),
+					 cut_at_threshold(request->outputs[i].to, thresholds, count));
+	PG_RETURN_PREIMAGE(PREIMAGE_EXACT);
+}
+
 const PreimageRule width_bucket_rules[] = {
 	RULE(F_WIDTH_BUCKET_FLOAT8_FLOAT8_FLOAT8_INT4, float_bucket_rule, 0, 0,
 		 .call_flags = direction_flags),
 	RULE(F_WIDTH_BUCKET_NUMERIC_NUMERIC_NUMERIC_INT4, numeric_bucket_rule, 0, 0,
 		 .call_flags = direction_flags),
+	RULE(F_WIDTH_BUCKET_ANYCOMPATIBLE_ANYCOMPATIBLEARRAY, threshold_rule, 0, RULE_RISES),
 	{0},
 };
