@@ -1,0 +1,188 @@
+/*
+ * heap_source.c
+ *		Batches straight from the pages of a heap table.
+ *
+ * The Seq Scan's own scan descriptor does the work that matters for
+ * correctness: asked for one tuple, it picks the next page (with the other
+ * workers, if the scan is parallel), prunes it, tests visibility, looks for
+ * serializable conflicts, and lists the visible tuples.  This file takes that
+ * whole list and tells the scan that it has reached the end of the page.  It
+ * is the only one that knows the inside of a HeapScanDesc.
+ */
+#include "postgres.h"
+
+#include "access/heapam.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "executor/instrument.h"
+#include "pgstat.h"
+#include "storage/bufmgr.h"
+#include "utils/rel.h"
+
+#include "case/batch/deform.h"
+#include "case/compat.h"
+
+/* A batch points into its pages, so they stay pinned; temporary tables have few buffers. */
+#define MAX_BATCH_PAGES 8
+
+typedef struct HeapSource
+{
+	Source source;
+	SeqScanState *scan;
+	bool exhausted;
+
+	/* The visible tuples of the scan's current page that are in no batch yet. */
+	const OffsetNumber *pending;
+	int npending;
+
+	int page_limit;
+	int final_page_limit;
+	int npinned;
+	Buffer pinned[MAX_BATCH_PAGES];
+
+	Deformer deformer;
+} HeapSource;
+
+static bool
+next_page(HeapSource *heap)
+{
+	ScanState *scan = &heap->scan->ss;
+	Relation relation = scan->ss_currentRelation;
+	HeapScanDesc desc;
+
+	/* A parallel scan has been given its descriptor by now. */
+	if (scan->ss_currentScanDesc == NULL)
+		scan->ss_currentScanDesc = table_beginscan(relation, scan->ps.state->es_snapshot, 0, NULL);
+	desc = (HeapScanDesc) scan->ss_currentScanDesc;
+
+	if (!table_scan_getnextslot(&desc->rs_base, ForwardScanDirection, scan->ss_ScanTupleSlot))
+		return false;
+
+	if (desc->rs_base.rs_flags & SO_ALLOW_PAGEMODE)
+	{
+		Assert(desc->rs_cindex == 0);
+		heap->pending = desc->rs_vistuples;
+		heap->npending = (int) desc->rs_ntuples;
+		desc->rs_cindex = desc->rs_ntuples - 1;
+		if (relation->pgstat_info != NULL)
+			tuples_returned_of(relation) += heap->npending - 1;
+	}
+	else
+	{
+		/* Under a snapshot that is not MVCC there is no list, only this tuple. */
+		heap->pending = &desc->rs_ctup.t_self.ip_posid;
+		heap->npending = 1;
+	}
+	return true;
+}
+
+/* Moves as many pending tuples into the batch as fit. */
+static void
+take_pending(HeapSource *heap)
+{
+	Source *source = &heap->source;
+	HeapScanDesc desc = (HeapScanDesc) heap->scan->ss.ss_currentScanDesc;
+	Page page = BufferGetPage(desc->rs_cbuf);
+	const OffsetNumber *offsets = heap->pending;
+	HeapTupleHeader *tuples = &heap->deformer.tuples[source->nrows];
+	int count = Min(heap->npending, BATCH_ROWS - source->nrows);
+
+	IncrBufferRefCount(desc->rs_cbuf);
+	heap->pinned[heap->npinned++] = desc->rs_cbuf;
+
+	for (int i = 0; i < count; i++)
+	{
+		tuples[i] = (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, offsets[i]));
+		__builtin_prefetch(&tuples[i]->t_hoff);
+	}
+	if (source->tids != NULL)
+		for (int i = 0; i < count; i++)
+			ItemPointerSet(&source->tids[source->nrows + i], desc->rs_cblock, offsets[i]);
+
+	source->nrows += count;
+	heap->pending += count;
+	heap->npending -= count;
+}
+
+static void
+unpin_pages(Source *source)
+{
+	HeapSource *heap = (HeapSource *) source;
+
+	while (heap->npinned > 0)
+		ReleaseBuffer(heap->pinned[--heap->npinned]);
+}
+
+static bool
+next_batch(Source *source)
+{
+	HeapSource *heap = (HeapSource *) source;
+	Instrumentation *instrument = heap->scan->ss.ps.instrument;
+	ListCell *lc;
+
+	if (instrument != NULL)
+		InstrStartNode(instrument);
+
+	unpin_pages(source);
+	source->nrows = 0;
+	while (!heap->exhausted && source->nrows < BATCH_ROWS && heap->npinned < heap->page_limit)
+	{
+		if (heap->npending > 0 || next_page(heap))
+			take_pending(heap);
+		else
+			heap->exhausted = true;
+	}
+	heap->page_limit = Min(heap->page_limit * 2, heap->final_page_limit);
+
+	deform_start(&heap->deformer, source->nrows);
+	foreach(lc, source->columns)
+		((Column *) lfirst(lc))->loaded = false;
+	source->live = ALL_ROWS;
+	mask_keep_range(&source->live, 0, source->nrows);
+
+	/* The reader adds the rows, when it knows which ones pass the filter. */
+	if (instrument != NULL)
+		InstrStopNode(instrument, 0);
+	return source->nrows > 0;
+}
+
+static void
+load_column(Source *source, Column *column)
+{
+	deform_through(&((HeapSource *) source)->deformer, column, &source->live);
+}
+
+Source *
+heap_source_open(SeqScanState *scan, List *columns, bool streams)
+{
+	HeapSource *heap = palloc0(sizeof(HeapSource));
+	Deformer *deformer = &heap->deformer;
+	ListCell *lc;
+
+	heap->source =
+		(Source){.next = next_batch, .load = load_column, .close = unpin_pages, .columns = columns};
+	heap->scan = scan;
+	heap->page_limit = heap->final_page_limit = MAX_BATCH_PAGES;
+	if (streams)
+	{
+		heap->source.tids = palloc(BATCH_ROWS * sizeof(ItemPointerData));
+		heap->page_limit = 1;
+
+		/* A page that the reader never gets to must not cause a serialization failure. */
+		if (IsolationIsSerializable())
+			heap->final_page_limit = 1;
+	}
+
+	deformer->desc = RelationGetDescr(scan->ss.ss_currentRelation);
+	deformer->columns = palloc0(deformer->desc->natts * sizeof(Column *));
+	foreach(lc, columns)
+	{
+		Column *column = lfirst(lc);
+		TargetEntry *entry = list_nth(scan->ss.ps.plan->targetlist, column->index);
+		AttrNumber attno = castNode(Var, entry->expr)->varattno;
+
+		deformer->columns[attno - 1] = column;
+		deformer->natts = Max(deformer->natts, attno);
+	}
+	return &heap->source;
+}

@@ -1,0 +1,162 @@
+/*
+ * step.c
+ *		Sharing steps, and calling their kernels.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "case/engine/step.h"
+
+static uint32
+hash_key(const StepKey *key)
+{
+	uint32 hash = hash_bytes((const unsigned char *) &key->detail, sizeof(key->detail));
+
+	for (int i = 0; i < key->nargs; i++)
+		hash = hash_combine(hash, murmurhash32((uint32) (uintptr_t) key->args[i]));
+	return hash;
+}
+
+static bool
+same_key(const StepKey *a, const StepKey *b)
+{
+	if (a->kernel != b->kernel || a->form != b->form || a->detail != b->detail ||
+		a->nargs != b->nargs)
+		return false;
+	for (int i = 0; i < a->nargs; i++)
+		if (a->args[i] != b->args[i])
+			return false;
+	return equal(a->origin, b->origin);
+}
+
+Step *
+step_make(Program *program, const StepKey *key)
+{
+	List **bucket = &program->buckets[hash_key(key) % STEP_BUCKETS];
+	Step *step;
+	ListCell *lc;
+
+	foreach(lc, *bucket)
+		if (same_key(&((Step *) lfirst(lc))->key, key))
+			return lfirst(lc);
+
+	step = palloc0(sizeof(Step) + key->nargs * sizeof(Step *));
+	step->key = *key;
+	step->key.args = (Step **) (step + 1);
+	step->program = program;
+	step->scalar = key->calling != CALL_LAZY;
+	for (int i = 0; i < key->nargs; i++)
+	{
+		step->key.args[i] = key->args[i];
+		step->scalar &= key->args[i]->scalar;
+		step->deferred_share = Max(step->deferred_share, key->args[i]->deferred_share);
+	}
+
+	*bucket = lappend(*bucket, step);
+	program->steps = lappend(program->steps, step);
+	program->too_large |= list_length(program->steps) > MAX_STEPS;
+	return step;
+}
+
+static void
+start_batch(Step *step)
+{
+	Program *program = step->program;
+
+	step->batch = program->batch;
+	step->done = step->deferred = step->nulls = step->truth = NO_ROWS;
+	if (step->scalar)
+		step->values = &step->scalar_value;
+	else if (step->values == NULL && step->key.form != FORM_MASK)
+		step->values = MemoryContextAllocZero(program->scan_memory, BATCH_ROWS * sizeof(int64));
+}
+
+/* As in the interpreter, every argument is evaluated even if one of them is NULL. */
+static void
+run_strict(Step *step, const Mask *wanted)
+{
+	Mask rows = *wanted;
+	Mask available = step->program->source->live & ~step->done;
+	Mask deferred = NO_ROWS;
+	Mask nulls = NO_ROWS;
+
+	for (int i = 0; i < step->key.nargs; i++)
+	{
+		Step *arg = step->key.args[i];
+
+		step_run(arg, wanted);
+		available &= arg->done;
+		deferred |= arg->deferred;
+		nulls |= arg->nulls;
+	}
+	if (step->scalar)
+		rows = (Mask){1};
+	else if (step->key.calling == CALL_DENSE)
+		rows = available;
+
+	step->done |= rows;
+	step->deferred |= rows & deferred;
+	step->nulls |= rows & nulls & ~deferred;
+	rows &= ~(deferred | nulls);
+	if (!mask_is_empty(&rows))
+		step->key.kernel(step, &rows);
+}
+
+static inline void
+spread_first_row(Mask *mask)
+{
+	*mask = mask_has(mask, 0) ? ALL_ROWS : NO_ROWS;
+}
+
+void
+step_run(Step *step, const Mask *rows)
+{
+	Mask wanted;
+
+	if (step->batch != step->program->batch)
+		start_batch(step);
+	wanted = *rows & ~step->done;
+	if (mask_is_empty(&wanted))
+		return;
+
+	check_stack_depth();
+	if (step->key.calling == CALL_LAZY)
+	{
+		step->done |= wanted;
+		step->key.kernel(step, &wanted);
+	}
+	else
+		run_strict(step, &wanted);
+
+	if (step->scalar)
+	{
+		step->done = ALL_ROWS;
+		spread_first_row(&step->deferred);
+		spread_first_row(&step->nulls);
+		spread_first_row(&step->truth);
+	}
+}
+
+void
+program_start_batch(Program *program)
+{
+	MemoryContextReset(program->batch_memory);
+	program->batch++;
+	program->nboxes = program->boxes_allocated = 0;
+}
+
+/* With many partitions, only the one that is being read holds memory. */
+void
+program_end_scan(Program *program)
+{
+	ListCell *lc;
+
+	foreach(lc, program->steps)
+		((Step *) lfirst(lc))->values = NULL;
+	program->source = NULL;
+	program_start_batch(program);
+	MemoryContextReset(program->scan_memory);
+}

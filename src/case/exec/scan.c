@@ -1,0 +1,142 @@
+/*
+ * scan.c
+ *		Custom Scan (CaseScan): computes a batch, and emits its rows one by one.
+ *
+ * A deferred row is interpreted only when it is fetched, and then its whole
+ * target list is, so that of two errors in one row the first is raised.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "utils/rel.h"
+
+#include "case/engine/compile.h"
+#include "case/exec/node.h"
+#include "case/target_list.h"
+
+typedef struct CaseScanState
+{
+	CaseNode node;
+	int noutputs;
+	Step **outputs; /* for custom_scan_tlist */
+	ProjectionInfo *whole_row;
+
+	Mask deferred;	 /* by an output */
+	Mask irregular; /* those, and the undecided rows */
+} CaseScanState;
+
+static void
+begin_scan(CustomScanState *css, EState *estate, int eflags)
+{
+	CaseScanState *scan = (CaseScanState *) css;
+	CustomScan *plan = (CustomScan *) css->ss.ps.plan;
+	Node *whole_row =
+		inline_target_list((Node *) plan->scan.plan.targetlist, INDEX_VAR, plan->custom_scan_tlist);
+	ListCell *lc;
+
+	scan->node.streams = true;
+	case_node_begin(&scan->node, eflags);
+
+	scan->outputs = palloc(list_length(plan->custom_scan_tlist) * sizeof(Step *));
+	foreach(lc, plan->custom_scan_tlist)
+		scan->outputs[scan->noutputs++] =
+			compile_expression(&scan->node.program, lfirst_node(TargetEntry, lc)->expr, FORM_DATUM);
+	scan->whole_row = ExecBuildProjectionInfo((List *) case_node_interpreted(&scan->node, whole_row),
+											  css->ss.ps.ps_ExprContext,
+											  css->ss.ps.ps_ResultTupleSlot, &css->ss.ps, NULL);
+
+	/* WHERE CURRENT OF looks for a scan of the relation, and for the TID in its slot. */
+	css->ss.ss_currentRelation = ((ScanState *) outerPlanState(css))->ss_currentRelation;
+	css->ss.ss_ScanTupleSlot->tts_tableOid = RelationGetRelid(css->ss.ss_currentRelation);
+	case_node_ready(&scan->node);
+}
+
+/* Returns the first live row of the next batch that has one, or -1. */
+static pg_noinline int
+compute_batch(CaseScanState *scan)
+{
+	CaseNode *node = &scan->node;
+
+	while (case_node_next_batch(node))
+	{
+		const Mask *live = &node->program.source->live;
+
+		if (mask_is_empty(live))
+			continue;
+
+		scan->deferred = NO_ROWS;
+		for (int i = 0; i < scan->noutputs; i++)
+		{
+			case_node_run(node, scan->outputs[i], live);
+			scan->deferred |= scan->outputs[i]->deferred;
+		}
+		scan->irregular = scan->deferred | node->undecided;
+		return mask_next(live, 0);
+	}
+	return -1;
+}
+
+static TupleTableSlot *
+next_row(CustomScanState *css)
+{
+	CaseScanState *scan = (CaseScanState *) css;
+	CaseNode *node = &scan->node;
+	TupleTableSlot *slot = css->ss.ss_ScanTupleSlot;
+	int row;
+
+	/* A reader that has materialized the slot leaves memory to be freed. */
+	if (unlikely(TTS_SHOULDFREE(slot)))
+		ExecClearTuple(slot);
+
+	do
+	{
+		Source *source = node->program.source;
+
+		row = source != NULL ? mask_next(&source->live, node->position) : BATCH_ROWS;
+		if (unlikely(row == BATCH_ROWS) && (row = compute_batch(scan)) < 0)
+			return ExecClearTuple(slot);
+		node->position = row + 1;
+	} while (unlikely(mask_has(&scan->irregular, row)) && !case_node_interpret_row(node, row));
+
+	slot->tts_tid = node->program.source->tids[row];
+	slot->tts_flags &= ~TTS_FLAG_EMPTY;
+	slot->tts_nvalid = (AttrNumber) scan->noutputs;
+	if (unlikely(mask_has(&scan->deferred, row)))
+		return ExecProject(scan->whole_row);
+
+	for (int i = 0; i < scan->noutputs; i++)
+	{
+		const Step *output = scan->outputs[i];
+
+		slot->tts_values[i] = (Datum) vector_at(step_vector(output), row);
+		slot->tts_isnull[i] = mask_has(&output->nulls, row);
+	}
+	if (css->ss.ps.ps_ProjInfo == NULL)
+		return slot;
+
+	ResetExprContext(css->ss.ps.ps_ExprContext);
+	css->ss.ps.ps_ExprContext->ecxt_scantuple = slot;
+	return ExecProject(css->ss.ps.ps_ProjInfo);
+}
+
+static void
+rescan(CustomScanState *css)
+{
+	ExecClearTuple(css->ss.ss_ScanTupleSlot);
+	case_node_rescan(css);
+}
+
+static const CustomExecMethods exec_methods = {.CustomName = "CaseScan",
+											   .BeginCustomScan = begin_scan,
+											   .ExecCustomScan = next_row,
+											   .ReScanCustomScan = rescan,
+											   CASE_NODE_METHODS};
+
+static Node *
+create_state(CustomScan *plan)
+{
+	return case_node_create(sizeof(CaseScanState), &exec_methods);
+}
+
+const CustomScanMethods case_scan_methods = {.CustomName = "CaseScan",
+											 .CreateCustomScanState = create_state};

@@ -1,0 +1,233 @@
+/*
+ * numerics.c
+ *		Kernels for numeric, as scaled integers.
+ *
+ * What does not fit a word goes to the server's own routine if that cannot
+ * raise, and is deferred otherwise.
+ */
+#include "postgres.h"
+
+#include "utils/fmgrprotos.h"
+
+#include "case/kernels/decimal.h"
+#include "case/kernels/kernels.h"
+
+static void
+decode_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+	int64 *values = step->values;
+
+	foreach_row(row, *rows)
+	{
+		values[row] = decimal_from_numeric(step->program, (Datum) vector_at(arg, row));
+	}
+}
+
+static void
+encode_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+
+	foreach_row(row, *rows)
+	{
+		step->values[row] = (int64) decimal_to_numeric(step->program, vector_at(arg, row));
+	}
+}
+
+Step *
+step_decode(Step *arg)
+{
+	return step_make(arg->program,
+					 &(StepKey){.kernel = decode_kernel, .form = FORM_DECIMAL, STEP_ARGS(arg)});
+}
+
+Step *
+step_encode(Step *arg)
+{
+	if (arg->key.kernel == decode_kernel)
+		return arg->key.args[0];
+	return step_make(arg->program, &(StepKey){.kernel = encode_kernel, STEP_ARGS(arg)});
+}
+
+/*
+ * Calls one of the server's operators for a row that does not fit.  Returns
+ * false, having deferred the row, unless both operands are modest.
+ */
+static pg_noinline bool
+call_server(Step *step, size_t row, PGFunction function, Datum *result)
+{
+	Datum left = decimal_to_numeric(step->program, vector_at(step_arg(step, 0), row));
+	Datum right = decimal_to_numeric(step->program, vector_at(step_arg(step, 1), row));
+
+	if (!numeric_is_modest(left) || !numeric_is_modest(right))
+	{
+		mask_add(&step->deferred, row);
+		return false;
+	}
+	*result = DirectFunctionCall2(function, left, right);
+	return true;
+}
+
+static void
+compute_exactly(Step *step, size_t row, PGFunction function)
+{
+	Datum result;
+
+	if (call_server(step, row, function, &result))
+		step->values[row] = decimal_from_numeric(step->program, result);
+}
+
+static void
+compare_kernel(Step *step, const Mask *rows)
+{
+	Vector left = step_arg(step, 0);
+	Vector right = step_arg(step, 1);
+	Comparison comparison = step->key.detail;
+
+	foreach_row(row, *rows)
+	{
+		int64 a;
+		int64 b;
+		Datum order;
+
+		if (likely(decimal_align(vector_at(left, row), vector_at(right, row), &a, &b) >= 0))
+			mask_add_if(&step->truth, row, comparison_holds(comparison, a, b));
+		else if (call_server(step, row, numeric_cmp, &order))
+			mask_add_if(&step->truth, row, comparison_holds(comparison, DatumGetInt32(order), 0));
+	}
+}
+
+static void
+add_kernel(Step *step, const Mask *rows)
+{
+	Vector left = step_arg(step, 0);
+	Vector right = step_arg(step, 1);
+	bool subtract = step->key.detail < 0;
+	int64 *values = step->values;
+
+	foreach_row(row, *rows)
+	{
+		int64 a;
+		int64 b;
+		int scale = decimal_align(vector_at(left, row), vector_at(right, row), &a, &b);
+
+		if (unlikely(scale < 0 ||
+					 (subtract ? pg_sub_s64_overflow(a, b, &a) : pg_add_s64_overflow(a, b, &a)) ||
+					 !decimal_make(a, scale, &values[row])))
+			compute_exactly(step, row, subtract ? numeric_sub : numeric_add);
+	}
+}
+
+/* The sum of the scales is too large if either is boxed. */
+static void
+multiply_kernel(Step *step, const Mask *rows)
+{
+	Vector left = step_arg(step, 0);
+	Vector right = step_arg(step, 1);
+	int64 *values = step->values;
+
+	foreach_row(row, *rows)
+	{
+		int64 a = vector_at(left, row);
+		int64 b = vector_at(right, row);
+		int64 digits;
+
+		if (unlikely(pg_mul_s64_overflow(decimal_digits(a), decimal_digits(b), &digits) ||
+					 !decimal_make(digits, decimal_scale(a) + decimal_scale(b), &values[row])))
+			compute_exactly(step, row, numeric_mul);
+	}
+}
+
+/* The server chooses a quotient's scale, so it does the division. */
+static void
+divide_kernel(Step *step, const Mask *rows)
+{
+	Vector right = step_arg(step, 1);
+
+	foreach_row(row, *rows)
+	{
+		int64 divisor = vector_at(right, row);
+
+		if (decimal_is_boxed(divisor) || decimal_digits(divisor) == 0)
+			mask_add(&step->deferred, row);
+		else
+			compute_exactly(step, row, numeric_div);
+	}
+}
+
+/* Negates every value, or with a detail of 1 only the negative ones. */
+static void
+negate_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+	bool absolute = step->key.detail;
+
+	foreach_row(row, *rows)
+	{
+		int64 word = vector_at(arg, row);
+		int64 digits = decimal_digits(word);
+
+		if (!decimal_make(absolute && digits > 0 ? digits : -digits, decimal_scale(word),
+						  &step->values[row]))
+			mask_add(&step->deferred, row);
+	}
+}
+
+static void
+from_integer_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+	int64 *values = step->values;
+
+	foreach_row(row, *rows)
+	{
+		int64 value = vector_at(arg, row);
+
+		if (unlikely(!decimal_make(value, 0, &values[row])))
+			values[row] = decimal_from_numeric(step->program, numeric_from_digits(value, 0));
+	}
+}
+
+#define NUMERIC_BUILDER(name, result_form) \
+	Step *build_numeric_##name(const Call *call) \
+	{ \
+		return step_make(call->program, &(StepKey){.kernel = name##_kernel, \
+												   .form = (result_form), \
+												   .nargs = call->nargs, \
+												   .args = call->args, \
+												   .detail = call->detail}); \
+	}
+
+NUMERIC_BUILDER(compare, FORM_MASK)
+NUMERIC_BUILDER(add, FORM_DECIMAL)
+NUMERIC_BUILDER(multiply, FORM_DECIMAL)
+NUMERIC_BUILDER(divide, FORM_DECIMAL)
+NUMERIC_BUILDER(negate, FORM_DECIMAL)
+NUMERIC_BUILDER(from_integer, FORM_DECIMAL)
+
+static void
+modest_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+
+	foreach_row(row, *rows)
+	{
+		mask_add_if(&step->deferred, row, !numeric_is_modest((Datum) vector_at(arg, row)));
+	}
+}
+
+/* For a function that is safe on a modest numeric, and at a small scale if it takes one. */
+Step *
+build_numeric_call(const Call *call)
+{
+	Step *args[2] = {call->args[0], NULL};
+	Call guarded = *call;
+
+	guarded.args = args;
+	if (call->nargs == 2)
+		args[1] = step_within(call->args[1], -DECIMAL_MAX_SCALE, DECIMAL_MAX_SCALE);
+	return step_call(&guarded, step_make(call->program, &(StepKey){.kernel = modest_kernel,
+																   .form = FORM_MASK,
+																   STEP_ARGS(args[0])}));
+}

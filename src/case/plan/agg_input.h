@@ -1,0 +1,45 @@
+/*
+ * agg_input.h
+ *		What one CaseAgg reads, and how.
+ */
+#ifndef CASEOPT_CASE_AGG_INPUT_H
+#define CASEOPT_CASE_AGG_INPUT_H
+
+#include "case/plan/placement.h"
+
+/* An Aggregate, as CaseAgg would compute it. */
+typedef struct Aggregation
+{
+	List *outputs; /* as custom_scan_tlist, over the Aggregate's child */
+	int ncolumns;  /* the outputs before the Aggrefs */
+	List *keys;	   /* each key's position in that child's target list */
+	List *operators;
+	List *collations;
+
+	List *aggrefs; /* as they stand in the Aggregate */
+	Aggref *unsupported;
+	bool adds_floats;
+	double groups;
+} Aggregation;
+
+typedef struct AggInput
+{
+	Plan *child;
+	InputMode mode;
+
+	/* If the node computes the child's target list, the child returns these columns instead. */
+	bool takes_target_list;
+	List *columns;
+
+	List *outputs; /* over what the child returns */
+} AggInput;
+
+/* Decides how a CaseAgg would read this child, and changes nothing. */
+extern const char *plan_agg_input(const Place *place, const Aggregation *aggregation, Plan *child,
+								  AggInput *input);
+
+/* estimates.c; "keys" are the expressions that "owner" computes for them. */
+extern double rows_to_aggregate(const Place *place, const Plan *child);
+extern double estimate_groups(const Place *place, const Agg *agg, Plan *owner, List *keys);
+
+#endif /* CASEOPT_CASE_AGG_INPUT_H */
