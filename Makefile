@@ -23,6 +23,10 @@ PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 ifdef PGXS
 include $(PGXS)
 -include $(OBJS:.o=.d)
+ifeq ($(PORTNAME), linux)
+SHLIB_LINK += -Wl,--version-script=$(srcdir)/src/exports.map
+override CFLAGS += -fno-semantic-interposition
+endif
 else
 # The targets further down install what they need, so they have to work without PGXS.
 all install installcheck uninstall clean:
