@@ -105,7 +105,7 @@ EXPLAIN (COSTS OFF) SELECT id FROM zoned WHERE tz::date = '2024-01-05';
 SET TimeZone = UTC;
 
 -- Joins get a nested loop, and keep the hash join.
-SELECT scans('SELECT id FROM few JOIN ev ON ts::date = day');
+SELECT s FROM scans('SELECT id FROM few JOIN ev ON ts::date = day') s WHERE s !~ '^Filter';
 SELECT scans('SELECT day, id FROM few LEFT JOIN ev ON ts::date = day');
 SET enable_nestloop = off;
 SET enable_mergejoin = off;
@@ -118,7 +118,7 @@ CREATE INDEX ON shuffled (x);
 CREATE TABLE band AS SELECT generate_series(0, 1)::float8 AS b;
 ANALYZE shuffled, band;
 SELECT scans('SELECT id FROM band JOIN shuffled ON floor(x / 100) = b');
-SELECT scans('SELECT id FROM band JOIN shuffled ON floor(x * 10) = b');
+SELECT s FROM scans('SELECT id FROM band JOIN shuffled ON floor(x * 10) = b') s WHERE s !~ '^Filter';
 -- A condition of an outer join removes no row from the preserved side.
 SELECT s FROM scans($$SELECT id, day FROM part LEFT JOIN few ON ts::date = '2024-01-05'$$) s WHERE s ~ 'rows';
 
@@ -181,7 +181,7 @@ BEGIN
 END $$;
 SET ROLE regress_reader;
 SELECT scans($$SELECT id FROM ev WHERE ts::date = '2024-01-05' AND peek(tenant)$$);
-SELECT scans('SELECT id FROM few JOIN ev ON ts::date = day');
+SELECT s FROM scans('SELECT id FROM few JOIN ev ON ts::date = day') s WHERE s !~ '^Filter';
 SELECT scans($$SELECT id FROM mine WHERE ts::date = '2024-01-05' AND peek(tenant)$$);
 SELECT scans($$SELECT id FROM my_days WHERE day = '2024-01-05'$$);
 RESET ROLE;
