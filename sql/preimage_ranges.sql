@@ -61,6 +61,11 @@ SELECT ranges($$tz::date = '2024-03-10'$$, $$(tz AT TIME ZONE 'America/St_Johns'
   $$(tz AT TIME ZONE interval '+03:00')::date = '2024-03-10'$$, $$(tz AT TIME ZONE 'MSK')::date = '2024-03-10'$$,
   $$t::date >= timestamptz '2024-03-10 12:00'$$, $$t::timestamp(0) = '2024-03-10'$$, $$to_timestamp(b)::date = '2024-03-10'$$);
 
+-- In Tokyo, midnight on 294277-01-01 is a valid instant, but the operators put that date after them all.
+SET TimeZone = 'Asia/Tokyo';
+SELECT ranges($$d + 1 < timestamptz '294276-12-31 23:00Z'$$, $$d + 1 > timestamptz '294276-12-31 23:00Z'$$);
+SET TimeZone = 'America/New_York';
+
 -- Intervals and days
 SELECT ranges($$t + interval '1 month' = '2023-02-28'$$, $$tz + interval '1 day' >= '2024-03-10 12:00'$$,
   $$tz + interval '24 hours' >= '2024-03-10 12:00'$$, $$d - 7 < '2024-03-10'$$, $$d - date '2024-01-01' = 31$$,

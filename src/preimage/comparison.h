@@ -66,7 +66,7 @@ extern List *comparison_boundable(List *comparisons, bool *lower, bool *upper);
  * can order the column, so the result is a list.
  */
 extern Oid comparison_bound_type(const Var *column);
-extern List *comparison_bound_tests(Var *column, bool upper, Expr *bound);
+extern List *comparison_bound_tests(Var *var, bool upper, Expr *bound);
 
 /*
  * The closed hull of the range, from the values that the Const inputs hold

@@ -20,6 +20,9 @@
 #include "preimage/compat.h"
 #include "preimage/steps.h"
 
+/* Each level walks all that is below it, so a limit keeps the work linear. */
+#define MAX_NESTED_CALLS 32
+
 /* An operator across two types compares in the wider one, as if by this cast. */
 static const struct
 {
@@ -178,6 +181,8 @@ parse_operand(Comparison *comparison, Index relid, const char **why_not)
 		}
 		if (!is_call(expr))
 			return refuse(why_not, "the argument is neither a column nor a function call");
+		if (list_length(steps->calls) == MAX_NESTED_CALLS)
+			return refuse(why_not, "the calls are nested too deeply");
 
 		step = palloc(sizeof(Step));
 		if (!parse_call(expr, relid, step, why_not))

@@ -64,6 +64,6 @@ extern IntervalSet *ask_rules(const List *calls, IntervalSet *outputs, const Int
 extern const IntervalSet *conjunction_set(List *comparisons);
 
 /* column_test.c: the test that the column is in the set, or NULL if it cannot be written. */
-extern Expr *column_test(Var *column, const IntervalSet *set);
+extern Expr *column_test(Var *var, const IntervalSet *set);
 
 #endif /* CASEOPT_STEPS_H */

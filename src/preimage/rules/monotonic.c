@@ -22,7 +22,7 @@ has_crossed(int64 ordinal, void *arg)
 {
 	const Crossing *crossing = arg;
 	const Monotonic *function = crossing->function;
-	bool fails;
+	bool fails = false;
 	Datum output = function->call(function, order_value(function->input, ordinal), &fails);
 
 	return preimage_is_beyond(function->request, output, crossing->cut) != function->falls;
@@ -76,7 +76,7 @@ monotonic_preimage(PreimageRequest *request, Monotonic function)
 	/* NaN sorts last whichever way the function runs. */
 	if (function.input->kind == ORDER_FLOAT)
 	{
-		bool fails;
+		bool fails = false;
 
 		if (preimage_is_wanted(request,
 							   function.call(&function, order_value(function.input, high), &fails)))

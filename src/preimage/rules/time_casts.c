@@ -19,6 +19,27 @@
 #include "preimage/rules/rules.h"
 #include "preimage/rules/zone.h"
 
+/*
+ * A date past the last timestamp compares as later than every finite instant,
+ * even in a zone where its midnight would still be a valid one.
+ */
+static Spans *
+with_late_dates_last(const Spans *local_times)
+{
+	Spans *result = spans_empty();
+
+	result->exact = local_times->exact;
+	for (const Span *span = local_times->items; span < local_times->items + local_times->count;
+		 span++)
+	{
+		if (span->last == SPAN_HIGH)
+			spans_add(result, Min(span->first, END_TIMESTAMP), SPAN_HIGH);
+		else
+			spans_add(result, span->first, Min(span->last, END_TIMESTAMP - 1));
+	}
+	return result;
+}
+
 static PreimageAnswer
 conversion_preimage(PreimageRequest *request, const Zone *zone)
 {
@@ -28,6 +49,8 @@ conversion_preimage(PreimageRequest *request, const Zone *zone)
 		spans = spans_times_on_days(spans);
 	else if (request->output_type == TIMESTAMPTZOID)
 		spans = spans_before_resolving(spans, zone);
+	if (request->input_type == DATEOID)
+		spans = with_late_dates_last(spans);
 	return spans_answer_local(request, spans, *zone);
 }
 
