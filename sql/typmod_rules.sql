@@ -86,11 +86,40 @@ SELECT e, expression_type(e) FROM unnest(ARRAY[
     'COALESCE(qty, 7::bigint)', $$COALESCE(price, 'NaN')$$, $$COALESCE(price, '-Infinity')$$,
     'CASE WHEN f THEN 1.00 ELSE 2.00 END', $$COALESCE(v5, 'n/a')$$, $$COALESCE(v5, 'n/a'::text)$$,
     $$COALESCE(v5, 'unknown')$$, $$COALESCE(v5, 'n/a      ')$$, $$COALESCE(v5, 'unknown', v9)$$,
+    $$COALESCE(v5, 'äöüßé')$$,
     $$COALESCE(c3, 'n/a')$$, $$COALESCE(c3, '-')$$, $$COALESCE(b3, B'000')$$, $$COALESCE(b3, B'0')$$,
     $$COALESCE(ts0, 'infinity')$$, $$COALESCE(ts0, '2020-01-01 00:00:00.5')$$,
     $$COALESCE(days, '2 days')$$, $$COALESCE(days, '36 hours')$$, $$COALESCE(an, '{}')$$,
     $$COALESCE(an, '{0}')$$, 'COALESCE(an, ARRAY[0.00, NULL])', $$COALESCE(a5, '{unknown}')$$,
     $$COALESCE(an, '{99999.00}')$$]) e;
+
+-- Numbers are measured, not cast.  That must agree with the cast at every width.
+CREATE FUNCTION cast_keeps(literal text, type text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    kept boolean;
+BEGIN
+    EXECUTE format('SELECT (%s)::%s::text = (%1$s)::text', literal, type) INTO kept;
+    RETURN kept;
+EXCEPTION WHEN numeric_value_out_of_range THEN
+    RETURN false;
+END
+$$;
+CREATE FUNCTION claims(literal text, type text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    claimed boolean;
+BEGIN
+    EXECUTE format('CREATE VIEW v AS SELECT COALESCE(NULL::%s, %s) AS c', type, literal);
+    claimed = type_in('v') = type;
+    DROP VIEW v;
+    RETURN claimed;
+END
+$$;
+SELECT count(*) FILTER (WHERE kept) AS kept, count(*) FILTER (WHERE kept <> claimed) AS wrong
+FROM unnest('{0, 9, -10, 99, 100, 999, 1000, 9999, 10000, 99999, 100000}'::text[]) whole,
+     unnest('{"", .05}'::text[]) fraction,
+     unnest('{"2,2", "3,2", "4,2", "5,2", "6,2", "7,2", "4,0"}'::text[]) modifier,
+     format('numeric(%s)', modifier) type, cast_keeps(whole || fraction, type) kept,
+     claims(whole || fraction, type) claimed;
 
 -- Domains give their typmod, and no constraint.
 SELECT e, expression_type(e) FROM unnest(ARRAY[

@@ -71,7 +71,9 @@ label_calls(Node *node, void *context)
 {
 	SelectList *list = context;
 
-	if (node == NULL || IsA(node, Var) || list_member(list->group_keys, node))
+	if (node == NULL || IsA(node, Var) || IsA(node, Const))
+		return false;
+	if (list->group_keys != NIL && list_member(list->group_keys, node))
 		return false;
 	if (IsA(node, TargetEntry) && ((TargetEntry *) node)->ressortgroupref != 0)
 		return false;

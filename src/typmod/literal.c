@@ -4,12 +4,13 @@
  *
  * The test is to run the type's own cast and compare, which works for any
  * type.  Casts can raise, so in general that takes a subtransaction.  The
- * literals of everyday queries are cast directly, where that cannot fail.
+ * literals of everyday queries are measured instead.
  */
 #include "postgres.h"
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -18,12 +19,18 @@
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/numeric.h"
 #include "utils/typcache.h"
 
+#include "../compat.h"
 #include "guarded.h"
 #include "typmod/cast.h"
 #include "typmod/literal.h"
+
+#define NUMERIC_FORM 0xC000
+#define SHORT_NUMERIC 0x8000
+#define SHORT_NUMERIC_SCALE 0x1F80
+#define SHORT_NUMERIC_FRACTION 0x0040 /* the weight is negative */
+#define SHORT_NUMERIC_WEIGHT 0x003F
 
 typedef struct Trial
 {
@@ -107,32 +114,58 @@ plain_value(Node *literal)
 	return IsA(literal, Const) && !((Const *) literal)->constisnull ? (Const *) literal : NULL;
 }
 
-/* Whether the number has a digit to spare before the point, which rounding may need. */
+/* Reads the compact form that all but extreme numbers have, which is fixed because tables store it.
+ */
 static bool
-numeric_has_room(Datum value, int32 typmod)
+numeric_plainly_fits(const struct varlena *value, int32 typmod, Fit *fit)
 {
+	const uint16 *words = (const uint16 *) VARDATA(value);
 	int precision = (typmod - VARHDRSZ) >> 16;
-	int scale = (((typmod - VARHDRSZ) & 0x7FF) ^ 0x400) - 0x400; /* 11 bits, signed */
-	char *digits = DatumGetCString(DirectFunctionCall1(numeric_out, value));
+	int scale = (typmod - VARHDRSZ) & 0xFFFF; /* a negative one reads as over 1000 */
+	int decimals = (words[0] & SHORT_NUMERIC_SCALE) >> 7;
+	int whole_digits = 0;
 
-	return !numeric_is_inf(DatumGetNumeric(value)) &&
-		   (int) strcspn(digits, ".") < precision - scale;
+	if ((words[0] & NUMERIC_FORM) != SHORT_NUMERIC || decimals > scale)
+		return false;
+
+	/* Each word after the first holds four digits, and the weight is the first one's power of
+	 * 10000. */
+	if (VARSIZE(value) > VARHDRSZ + sizeof(uint16) && !(words[0] & SHORT_NUMERIC_FRACTION))
+		whole_digits = 4 * (words[0] & SHORT_NUMERIC_WEIGHT) + 1 + (words[1] >= 10) +
+					   (words[1] >= 100) + (words[1] >= 1000);
+
+	*fit = decimals == scale ? FIT_EXACT : FIT_PADDED;
+	return whole_digits <= precision - scale;
 }
 
-/* The cast function, if its explicit form cannot raise on this value. */
-static PGFunction
-safe_cast(const Const *value, int32 typmod)
+static int
+spare_characters(Datum value, int32 typmod)
 {
-	switch (value->consttype)
+	const text *string = DatumGetTextPP(value);
+
+	return typmod - VARHDRSZ - pg_mbstrlen_with_len(VARDATA_ANY(string), VARSIZE_ANY_EXHDR(string));
+}
+
+/* Returns false if only the cast can tell. */
+static bool
+measure_fit(Node *literal, int32 typmod, Fit *fit)
+{
+	const Const *value = plain_value(literal);
+	int spare;
+
+	switch (value != NULL ? value->consttype : InvalidOid)
 	{
 		case NUMERICOID:
-			return numeric_has_room(value->constvalue, typmod) ? numeric : NULL;
+			return numeric_plainly_fits(PG_DETOAST_DATUM(value->constvalue), typmod, fit);
 		case VARCHAROID:
-			return varchar;
+			*fit = spare_characters(value->constvalue, typmod) >= 0 ? FIT_EXACT : FIT_NONE;
+			return true;
 		case BPCHAROID:
-			return bpchar;
+			spare = spare_characters(value->constvalue, typmod);
+			*fit = spare == 0 ? FIT_EXACT : FIT_PADDED;
+			return spare >= 0;
 		default:
-			return NULL;
+			return false;
 	}
 }
 
@@ -177,22 +210,12 @@ literals_fit(List *literals, int32 typmod)
 
 	foreach(lc, literals)
 	{
-		Const *value = plain_value(lfirst(lc));
-		PGFunction cast = value != NULL ? safe_cast(value, typmod) : NULL;
 		Fit fit;
 
-		if (cast == NULL)
-		{
+		if (measure_fit(lfirst(lc), typmod, &fit))
+			trial.fit = Min(trial.fit, fit);
+		else
 			trial.literals = lappend(trial.literals, lfirst(lc));
-			continue;
-		}
-
-		fit = compare_with_cast(value,
-								DirectFunctionCall3(cast, value->constvalue, Int32GetDatum(typmod),
-													BoolGetDatum(true)));
-		if (fit == FIT_NONE)
-			return FIT_NONE;
-		trial.fit = Min(trial.fit, fit);
 	}
 
 	if (trial.literals != NIL && guarded_call(run_trial, &trial) != GUARDED_RETURNED)
