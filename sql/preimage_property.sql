@@ -211,20 +211,25 @@ CREATE PROCEDURE compare(t trial, form text, type regtype, a text, b text, expla
 DECLARE
   query text := format('SELECT array_agg(id ORDER BY id) FROM %I WHERE trial = %s AND %s AND ', t.tbl, t.id, t.beside);
   constants text := format(form, '(' || t.sql || ')', format('%L::%s', a, type), format('%L::%s', b, type));
+  definition text := format('PREPARE generic(%1$s, %1$s) AS %2$s', type, query || format(form, '(' || t.sql || ')', '$1', '$2'));
   call text := format('EXECUTE generic(%L, %L)', a, b);
   expected int[];
   with_constants int[];
   with_parameters int[];
 BEGIN
   SET LOCAL caseopt.enable_preimage = off;
+  EXECUTE definition;
   BEGIN
-    EXECUTE query || constants INTO expected;
+    EXECUTE call INTO expected;
   EXCEPTION WHEN data_exception OR feature_not_supported THEN
+    DEALLOCATE generic;
     RETURN;
   END;
+  DEALLOCATE generic;
+
   SET LOCAL caseopt.enable_preimage = on;
   EXECUTE query || constants INTO with_constants USING 0;
-  EXECUTE format('PREPARE generic(%1$s, %1$s) AS %2$s', type, query || format(form, '(' || t.sql || ')', '$1', '$2'));
+  EXECUTE definition;
   EXECUTE call INTO with_parameters;
   INSERT INTO outcome
   VALUES (t.id, form, constants, with_constants IS NOT DISTINCT FROM expected, with_parameters IS NOT DISTINCT FROM expected,
