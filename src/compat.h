@@ -60,6 +60,13 @@
 #define restrictinfo_set_one_relation(rinfo) ((void) 0)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define eclass_forget_derived_clauses(eclass) \
+	((eclass)->ec_derives_list = NIL, (eclass)->ec_derives_hash = NULL)
+#else
+#define eclass_forget_derived_clauses(eclass) ((eclass)->ec_derives = NIL)
+#endif
+
 #if PG_VERSION_NUM >= 150000
 #define restrictinfo_right_hash_operator(rinfo) ((rinfo)->right_hasheqoperator)
 #else

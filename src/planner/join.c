@@ -32,7 +32,8 @@
 typedef struct MemberSearch
 {
 	List *seen;
-	bool found;
+	EquivalenceClass *found;
+	EquivalenceClass as_found;
 } MemberSearch;
 
 static bool
@@ -44,11 +45,13 @@ is_new_computed_member(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *ecl
 
 	if (IsA(expr, RelabelType))
 		expr = ((RelabelType *) expr)->arg;
-	if (IsA(expr, Var) || list_member_ptr(search->seen, member))
+	if (search->found != NULL || IsA(expr, Var) || list_member_ptr(search->seen, member))
 		return false;
 
 	search->seen = lappend(search->seen, member);
-	search->found = true;
+	search->found = eclass;
+	search->as_found = *eclass;
+	eclass_forget_derived_clauses(eclass);
 	return true;
 }
 
@@ -56,7 +59,7 @@ is_new_computed_member(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *ecl
 static List *
 movable_join_clauses(PlannerInfo *root, RelOptInfo *rel)
 {
-	MemberSearch search = {NIL, rel->has_eclass_joins};
+	MemberSearch search = {.seen = NIL};
 	List *clauses = NIL;
 	ListCell *lc;
 
@@ -64,13 +67,20 @@ movable_join_clauses(PlannerInfo *root, RelOptInfo *rel)
 		if (join_clause_is_movable_to(lfirst(lc), rel))
 			clauses = lappend(clauses, lfirst(lc));
 
-	/* Equalities are kept in equivalence classes, which answer for one member at a time. */
-	while (search.found)
+	/*
+	 * Equalities are kept in equivalence classes, which answer for one member
+	 * at a time.  A class remembers the clauses it has made, and would reuse
+	 * these in the plan, so each is put back as it was.
+	 */
+	while (rel->has_eclass_joins)
 	{
-		search.found = false;
+		search.found = NULL;
 		clauses = list_concat(
 			clauses, generate_implied_equalities_for_column(root, rel, is_new_computed_member,
 															&search, rel->lateral_referencers));
+		if (search.found == NULL)
+			break;
+		*search.found = search.as_found;
 	}
 	return clauses;
 }
