@@ -53,6 +53,20 @@ class Description(harness.TestCase):
                 self.assertRegex(db.plan(query).splitlines()[0], node)
                 self.assert_described(db, query)
 
+    def test_computed_by_a_case_node(self):
+        db = self.shop.connect(settings={"caseopt.case_min_rows": 0})
+        stock = self.shop.connect(settings={"caseopt.enabled": "off"})
+        for node, query in [("CaseScan", QUERY), ("CaseAgg", f"{QUERY} GROUP BY 1")]:
+            with self.subTest(node):
+                self.assertIn(node, db.plan(query))
+                self.assert_described(db, query)
+                db.run(f"CREATE TEMP TABLE {node} AS {query}")
+                self.assertEqual(typmod(db, f"TABLE {node}"), PRICE)
+                self.assertCountEqual(db.rows(query), stock.rows(query))
+
+        seen = db.rows("SELECT caseopt.type_of(CASE WHEN f THEN price END), id FROM t")
+        self.assertEqual({row[0] for row in seen}, {"numeric(12,2)"})
+
     def test_folding_adds_no_typmod(self):
         query = "SELECT CASE WHEN true THEN price ELSE price * 2 END FROM t"
         self.assert_described(self.shop.connect(), query, -1)
