@@ -109,6 +109,8 @@ bounds_test(List *comparisons, const char *column_name, bool lower, bool upper)
 	TemplateMaker maker = {NULL, NIL};
 	List *templates = NIL;
 	List *arguments;
+	Expr *outside = comparison_outside_hull(comparisons);
+	Expr *test;
 	const char *data;
 	ListCell *lc;
 
@@ -123,8 +125,9 @@ bounds_test(List *comparisons, const char *column_name, bool lower, bool upper)
 	data = nodeToString(templates);
 	arguments = lcons(opaque_make(label_of_clauses(templates, column_name), data, strlen(data) + 1),
 					  maker.arguments);
-	return condition_and(list_concat(lower ? tests_of_bound(column, false, arguments) : NIL,
+	test = condition_and(list_concat(lower ? tests_of_bound(column, false, arguments) : NIL,
 									 upper ? tests_of_bound(column, true, arguments) : NIL));
+	return outside != NULL ? condition_or(list_make2(outside, test)) : test;
 }
 
 bool
