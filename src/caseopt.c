@@ -1,6 +1,9 @@
 /*
  * caseopt.c
  *		The entry point: installs each hook once, and calls the parts in order.
+ *
+ * What every query runs through is marked hot.  That gathers it on a few pages
+ * of the library, and fetching code is most of what a short query pays.
  */
 #include "postgres.h"
 
@@ -18,6 +21,7 @@
 #include "extension.h"
 #include "inspect/decision.h"
 #include "inspect/explain_option.h"
+#include "plain_query.h"
 #include "planner/planner.h"
 #include "settings.h"
 #include "typmod/typmod.h"
@@ -33,7 +37,7 @@ static set_rel_pathlist_hook_type prev_set_rel_pathlist = NULL;
 static ExecutorStart_hook_type prev_executor_start = NULL;
 static ProcessUtility_hook_type prev_process_utility = NULL;
 
-static void
+static pg_attribute_hot void
 caseopt_post_parse_analyze(ParseState *pstate, Query *query, JumbleState *jstate)
 {
 	if (prev_post_parse_analyze)
@@ -41,19 +45,31 @@ caseopt_post_parse_analyze(ParseState *pstate, Query *query, JumbleState *jstate
 	typmod_after_analysis(query, pstate->p_sourcetext);
 }
 
-static PlannedStmt *
+static inline PlannedStmt *
+plan_as_usual(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
+{
+	return (prev_planner ? prev_planner : standard_planner)(parse, query_string, cursor_options,
+															params);
+}
+
+static pg_attribute_hot PlannedStmt *
 plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
-					ParamListInfo params, bool active)
+					ParamListInfo params, Plainness plainness)
 {
 	uint64 holds = extension_holds;
-	List *labels = typmod_before_planning(parse, query_string, active);
+	bool exists = extension_exists();
+	bool active = exists && caseopt_enabled;
 	PlannedStmt *stmt;
+	List *labels;
 
-	if (active && caseopt_enable_preimage)
+	planning = NULL;
+	decision_log = exists ? decision_log_open(query_string) : NULL;
+
+	labels = typmod_before_planning(parse, query_string, active);
+	if (active && caseopt_enable_preimage && plainness == NOT_PLAIN)
 		planning_begin(parse, query_string, cursor_options, params);
 
-	stmt = (prev_planner ? prev_planner : standard_planner)(parse, query_string, cursor_options,
-															params);
+	stmt = plan_as_usual(parse, query_string, cursor_options, params);
 
 	if (active && caseopt_enable_case_node)
 		case_nodes_insert(stmt, cursor_options);
@@ -61,25 +77,26 @@ plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
 		lookup_rewrite_plan(stmt);
 	typmod_after_planning(stmt, labels);
 	extension_track_plan(stmt, extension_holds != holds);
+	if (decisions_wanted())
+		decision_log_close(decision_log);
 	return stmt;
 }
 
 /* Planning can run SQL, which is planned in turn, with a state and a log of its own. */
-static PlannedStmt *
+static pg_attribute_hot PlannedStmt *
 caseopt_planner(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
 {
+	Plainness plainness = query_plainness(parse);
 	Planning *outer_planning = planning;
 	DecisionLog *outer_log = decision_log;
-	bool exists = extension_exists();
 	PlannedStmt *volatile stmt = NULL;
+
+	if (plainness == PLAIN_QUERY && outer_planning == NULL)
+		return plan_as_usual(parse, query_string, cursor_options, params);
 
 	PG_TRY();
 	{
-		planning = NULL;
-		decision_log = exists ? decision_log_open(query_string) : NULL;
-		stmt = plan_with_all_parts(parse, query_string, cursor_options, params,
-								   exists && caseopt_enabled);
-		decision_log_close(decision_log);
+		stmt = plan_with_all_parts(parse, query_string, cursor_options, params, plainness);
 	}
 	PG_FINALLY();
 	{
@@ -90,7 +107,7 @@ caseopt_planner(Query *parse, const char *query_string, int cursor_options, Para
 	return stmt;
 }
 
-static void
+static pg_attribute_hot void
 caseopt_get_relation_info(PlannerInfo *root, Oid table, bool inherited, RelOptInfo *rel)
 {
 	if (prev_get_relation_info)
@@ -100,7 +117,7 @@ caseopt_get_relation_info(PlannerInfo *root, Oid table, bool inherited, RelOptIn
 }
 
 /* Ours goes first, so that other extensions build on the filters that the plan will have. */
-static void
+static pg_attribute_hot void
 caseopt_set_rel_pathlist(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *rte)
 {
 	if (planning != NULL)
@@ -109,7 +126,7 @@ caseopt_set_rel_pathlist(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeT
 		prev_set_rel_pathlist(root, rel, relid, rte);
 }
 
-static void
+static pg_attribute_hot void
 caseopt_executor_start(QueryDesc *query, int eflags)
 {
 	(prev_executor_start ? prev_executor_start : standard_ExecutorStart)(query, eflags);

@@ -73,6 +73,24 @@
 #define restrictinfo_right_hash_operator(rinfo) ((rinfo)->hasheqoperator)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#include "access/relation.h"
+#include "utils/rel.h"
+
+static inline bool
+table_has_virtual_columns(Oid table)
+{
+	Relation relation = relation_open(table, NoLock);
+	const TupleConstr *constraints = RelationGetDescr(relation)->constr;
+	bool found = constraints != NULL && constraints->has_generated_virtual;
+
+	relation_close(relation, NoLock);
+	return found;
+}
+#else
+#define table_has_virtual_columns(table) false
+#endif
+
 #if PG_VERSION_NUM < 150000
 #include "funcapi.h"
 #include "miscadmin.h"

@@ -1,0 +1,22 @@
+/*
+ * plain_query.h
+ *		Telling at a glance that a query has nothing for caseopt.
+ *
+ * A lookup by primary key takes 40 microseconds, and merely visiting each
+ * part's code would add three.
+ */
+#ifndef CASEOPT_PLAIN_QUERY_H
+#define CASEOPT_PLAIN_QUERY_H
+
+#include "nodes/parsenodes.h"
+
+typedef enum Plainness
+{
+	NOT_PLAIN,
+	PLAIN_FILTERS, /* it reads tables, and compares only their bare columns */
+	PLAIN_QUERY	   /* and it computes nothing else */
+} Plainness;
+
+extern Plainness query_plainness(const Query *query);
+
+#endif /* CASEOPT_PLAIN_QUERY_H */
