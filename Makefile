@@ -25,7 +25,8 @@ include $(PGXS)
 -include $(OBJS:.o=.d)
 ifeq ($(PORTNAME), linux)
 SHLIB_LINK += -Wl,--version-script=$(srcdir)/src/exports.map
-override CFLAGS += -fno-semantic-interposition
+# Hooks run for every query, and these make their calls cheaper.
+override CFLAGS += -fno-semantic-interposition -fno-plt
 endif
 else
 # The targets further down install what they need, so they have to work without PGXS.

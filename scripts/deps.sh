@@ -51,7 +51,7 @@ else
         "    sudo apt-get install ${missing[*]}"
 fi
 
-echo "Installing the missing Debian packages: ${missing[*]}" >&2
+echo "Installing the missing Debian packages, which can take a few minutes: ${missing[*]}" >&2
 "${as_root[@]}" apt-get -qq update >&2
 "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq install --no-install-recommends "${missing[@]}" >&2
+    apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
