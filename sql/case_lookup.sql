@@ -94,6 +94,17 @@ SELECT name, c.* FROM (VALUES
     ('subquery operand', arms('WHEN (SELECT k) = %1$s THEN %1$s'))
 ) v(name, body), compare('SELECT id, CASE ' || body || ' END FROM t') c;
 
+-- What caseopt.explain() says
+SELECT name, applied, detail FROM (VALUES
+    ('one run', 'k ' || arms('WHEN %1$s THEN 1')),
+    ('two runs', arms('WHEN k IN (%1$s, -%1$s) THEN 1') || ' WHEN flag THEN 2 ' || arms('WHEN small = %1$s THEN 3')),
+    ('few arms', 'k ' || arms('WHEN %1$s THEN 1', 3)),
+    ('inequality', arms('WHEN k < %1$s THEN 1')),
+    ('volatile', arms('WHEN random() = %1$s THEN 1')),
+    ('few rows', 'k ' || arms('WHEN %1$s THEN 1') || ' END FROM t WHERE id = 1 --')
+) v(name, body), caseopt.explain('SELECT CASE ' || body || ' END FROM t')
+WHERE detail LIKE '%lookup%';
+
 -- A volatile call is neither repeated nor dropped
 CREATE TABLE calls (n int);
 INSERT INTO calls VALUES (0);

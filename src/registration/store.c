@@ -13,13 +13,10 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/indexing.h"
-#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
-#include "utils/inval.h"
 #include "utils/rel.h"
-#include "utils/syscache.h"
 
 #include "extension.h"
 #include "registration/store.h"
@@ -123,32 +120,12 @@ store_read_for_update(void)
 	return read_rows(oid);
 }
 
-/*
- * Tells every connection, this one too, that the function has changed on which
- * extension_track_plan() makes all plans depend.  They plan again, and drop
- * their cache of registrations.  The message follows the transaction's fate,
- * and reaches standbys.
- */
-static void
-announce_change(void)
-{
-	Relation functions = table_open(ProcedureRelationId, AccessShareLock);
-	Oid anchor = extension_function("opaque_out");
-	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(anchor));
-
-	if (HeapTupleIsValid(tuple))
-	{
-		CacheInvalidateHeapTuple(functions, tuple, NULL);
-		ReleaseSysCache(tuple);
-	}
-	table_close(functions, AccessShareLock);
-}
-
+/* What makes every connection plan again also makes it drop its cache of registrations. */
 static void
 finish_change(Relation table)
 {
 	table_close(table, NoLock);
-	announce_change();
+	extension_invalidate_all_plans();
 	CommandCounterIncrement();
 }
 
@@ -196,6 +173,6 @@ caseopt_registration_changing(PG_FUNCTION_ARGS)
 		ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 						errmsg("must be superuser to change caseopt.registration directly"),
 						errhint("Use caseopt.register_monotonic() and caseopt.unregister().")));
-	announce_change();
+	extension_invalidate_all_plans();
 	return PointerGetDatum(NULL);
 }

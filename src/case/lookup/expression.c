@@ -250,6 +250,9 @@ rewrite_case(const CaseExpr *written, LookupRewrite *rewrite)
 	int next = 0;
 	ListCell *lc;
 
+	/* Nobody expects a lookup in a short CASE over ranges, so that needs no excuse. */
+	if (runs == NIL && list_length(expr->args) < MIN_COMPARISONS)
+		return expr;
 	if (runs != NIL && outcome.why_not == NULL)
 		outcome.why_not = "too few consecutive arms compare one value with constants";
 

@@ -140,7 +140,7 @@ describe_equality(const KeyTest *test, LookupEquality *equality, LookupOperand *
 	Oid right_type;
 
 	if (!get_op_hash_functions(test->opno, &left_hash, &right_hash))
-		return "the operator is not an equality that can be hashed";
+		return "an arm compares by something other than a hashable equality";
 
 	equality->function = get_opcode(test->opno);
 	if (!func_strict(equality->function) ||
