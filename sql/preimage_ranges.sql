@@ -88,6 +88,9 @@ SELECT ranges('i / 0 = 1', '10 / i = 1', 'i + b = 1', 'abs(i) = 1', 'i % 10 = 1'
   $$tz AT TIME ZONE 'No/Where' = '2024-01-01'$$, $$date_bin('1 month', t, '2024-01-01') = '2024-01-01'$$,
   $$to_char(t, 'MM') = '03'$$, $$to_char(t, 'YYYY') <> '2024'$$, 'width_bucket(i, ARRAY[5, 1]) = 1', '(i + 1)::oid < 5');
 
+SELECT detail FROM unnest(ARRAY['extract(month FROM t) = 3', 'i / 0 = 1 AND 0 * i = 1', '10 / i = 1', 'i + b = 1']) condition,
+  caseopt.explain('SELECT FROM sample WHERE ' || condition);
+
 -- A prefix reaches a "C" index and a pattern index, with a constant and with a parameter.
 CREATE TABLE word (c text, pattern varchar(8));
 CREATE INDEX ON word (c COLLATE "C");

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "lib/stringinfo.h"
 #include "utils/regproc.h"
 
 #include "preimage/steps.h"
@@ -31,7 +32,7 @@ typedef struct Solution
 	IntervalSet *set; /* NULL until something limits the column */
 	List *sources;
 	bool exact;
-	Oid declined; /* the last function whose rule had no answer */
+	List *declined; /* the functions whose rules had no answer */
 } Solution;
 
 static const ComparisonSteps *
@@ -73,11 +74,15 @@ static bool
 narrow(Solution *solution, const Group *group, bool within)
 {
 	bool exact = group->exact;
+	Oid declined;
 	IntervalSet *set = ask_rules(steps_of(group)->calls, group->outputs,
-								 within ? solution->set : NULL, &exact, &solution->declined);
+								 within ? solution->set : NULL, &exact, &declined);
 
 	if (set == NULL)
+	{
+		solution->declined = list_append_unique_oid(solution->declined, declined);
 		return false;
+	}
 	if (solution->set != NULL)
 		set = set_intersect(solution->set, set);
 	if (within && set->count > Max(MAX_PERIODS, solution->set->count))
@@ -159,6 +164,34 @@ conjunction_set(List *comparisons)
 	return solve(comparisons).set;
 }
 
+static const char *
+reason_for_no_range(List *comparisons, const Solution *solution)
+{
+	StringInfoData reason;
+	int shared_flags = ~0;
+	ListCell *cell;
+
+	if (solution->set != NULL)
+		return "the range cannot be written for the column's type";
+	if (solution->declined == NIL)
+		return "no function is applied to the column";
+
+	foreach(cell, comparisons)
+	{
+		if (((Comparison *) lfirst(cell))->wrapped)
+			shared_flags &= ((Comparison *) lfirst(cell))->steps->flags;
+	}
+	if (shared_flags & RULE_PERIODIC)
+		return "the field repeats, and no other condition limits the column to a few of its periods";
+
+	initStringInfo(&reason);
+	appendStringInfoString(&reason, "these values give no range for ");
+	foreach(cell, solution->declined)
+		appendStringInfo(&reason, "%s%s", foreach_current_index(cell) > 0 ? " or " : "",
+						 format_procedure(lfirst_oid(cell)));
+	return reason.data;
+}
+
 bool
 comparison_range(List *comparisons, ColumnRange *range, const char **why_not)
 {
@@ -173,14 +206,7 @@ comparison_range(List *comparisons, ColumnRange *range, const char **why_not)
 		return true;
 	}
 
-	if (why_not == NULL)
-		return false;
-	if (solution.set != NULL)
-		*why_not = "the range cannot be written for the column's type";
-	else if (OidIsValid(solution.declined))
-		*why_not =
-			psprintf("%s has no range for these values", format_procedure(solution.declined));
-	else
-		*why_not = "no function is applied to the column";
+	if (why_not != NULL)
+		*why_not = reason_for_no_range(comparisons, &solution);
 	return false;
 }

@@ -187,9 +187,20 @@ to_char_rule(PG_FUNCTION_ARGS)
 	PG_RETURN_PREIMAGE(spans_answer_local(request, times, zone_of_session()));
 }
 
-/* The hull of a period and its twin before Christ would hold nearly every earlier row. */
+static int
+format_flags(List *args, int argument)
+{
+	const Const *pattern = constant_argument(args, 1);
+	Format format;
+
+	return pattern == NULL || parse_format(TextDatumGetCString(pattern->constvalue), &format)
+			   ? 0
+			   : RULE_NO_HULL;
+}
+
 const PreimageRule to_char_rules[] = {
-	RULE(F_TO_CHAR_TIMESTAMP_TEXT, to_char_rule, 0, RULE_NO_HULL),
-	RULE(F_TO_CHAR_TIMESTAMPTZ_TEXT, to_char_rule, 0, RULE_NO_HULL | RULE_FOLLOWS_SETTINGS),
+	RULE(F_TO_CHAR_TIMESTAMP_TEXT, to_char_rule, 0, RULE_DROPS_ERA, .call_flags = format_flags),
+	RULE(F_TO_CHAR_TIMESTAMPTZ_TEXT, to_char_rule, 0, RULE_DROPS_ERA | RULE_FOLLOWS_SETTINGS,
+		 .call_flags = format_flags),
 	{0},
 };
