@@ -44,7 +44,7 @@ SELECT ranges('ceil(n) = 3', 'trunc(f) = 0', 'round(f) = 3', 'round(n) = -3', 'r
 
 -- Arithmetic.  A range that reaches an integer overflow keeps the test, which reports it.
 SELECT ranges('i / 10 = 0', '100 - i = 5', '-3 * b BETWEEN 1 AND 10', 'i + 1 > 5', 'i2 + 1::int8 > 5', '-n > 2', 'n * 100 = 4250',
-  'floor(f / 0.1) = 42', 'floor(n / 10)::bigint = 4', 'div(n, 10) = -2', 'width_bucket(f, 0, 64, 8) = 3',
+  'floor(f / 0.1) = 42', 'floor(n / 10)::bigint = 4', 'div(n, 10) = -2', 'width_bucket(f, 0, 64, 8) = 6',
   'width_bucket(n, 10, 0, 5) = 2', 'width_bucket(i, ARRAY[0, 10, 100]) = 2',
   $$width_bucket(u, '{10000000000000000000000000000000}'::uuid[]) = 0$$);
 
