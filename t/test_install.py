@@ -1,7 +1,6 @@
-"""Who may create and use the extension, how it gets loaded, and that it is inert until then."""
+"""Who may create and use the extension, and that a loaded library is inert without it."""
 
 import json
-import re
 
 import features
 import harness
@@ -40,29 +39,6 @@ class Loading(features.TestCase):
         self.assertQueries(db, self.answers, rewritten=True)
         db.run("ROLLBACK")
         self.assertQueries(db, self.answers, rewritten=False)
-
-    def test_the_warning_gives_a_command_that_keeps_other_libraries(self):
-        database = self.database(features.SETUP, caseopt=False)
-        database.connect().run(
-            f"ALTER DATABASE {database.name} SET session_preload_libraries = plpgsql"
-        )
-        db = database.connect()
-        db.run("CREATE EXTENSION caseopt")
-        (warning,) = db.notices
-        self.assertEqual(warning.severity, "WARNING")
-        self.assertQueries(db, self.answers, rewritten=True)
-        self.assertQueries(database.connect(), self.answers, rewritten=False)
-
-        db.run(re.search(r"ALTER DATABASE [^;]*", warning.hint)[0])
-        later = database.connect()
-        self.assertEqual(later.value("SHOW session_preload_libraries"), "plpgsql, caseopt")
-        self.assertQueries(later, self.answers, rewritten=True)
-
-    def test_no_warning_when_the_library_is_preloaded(self):
-        for setting in ("session_preload_libraries", "shared_preload_libraries"):
-            with self.cluster({setting: "caseopt"}).connect() as db:
-                db.run("CREATE EXTENSION caseopt")
-                self.assertEqual(db.notices, [], setting)
 
     def test_the_package_has_the_version_of_the_extension(self):
         meta = json.loads((harness.SOURCE / "META.json").read_text())

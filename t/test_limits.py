@@ -48,12 +48,14 @@ class LongLivedConnection(features.TestCase):
 
 class LargeQueries(features.TestCase):
     def check(self, sql, mark, setup=""):
-        """Stock's rows, from a changed plan, in no more than a few times stock's memory."""
+        """Stock's rows, from a plan that matches `mark`, in under three times stock's memory."""
         database = self.database(features.SETUP + setup)
         rows, peak = {}, {}
         for enabled in ("off", "on"):
             settings = {"caseopt.enabled": enabled, "jit": enabled, "client_min_messages": "log"}
-            db = database.connect(settings={**settings, "log_statement_stats": "on"})
+            db = database.connect(
+                settings={**settings, "caseopt.case_min_rows": 0, "log_statement_stats": "on"}
+            )
             rows[enabled] = db.rows(sql)
             peak[enabled] = int(re.search(r"(\d+) kB max resident", db.notices[-1].detail)[1])
         self.assertEqual(rows["on"], rows["off"])
@@ -66,9 +68,11 @@ class LargeQueries(features.TestCase):
         sql = f"SELECT id, CASE {arms} END FROM item WHERE id <= 110 ORDER BY id"
         self.check(sql, r"caseopt\.case_|CaseScan")
 
-    def test_100000_range_arms(self):
+    def test_100000_range_arms_are_left_to_stock(self):
         arms = " ".join(f"WHEN id < {n} THEN {n % 7}" for n in range(100_000))
-        self.check(f"SELECT sum(CASE {arms} END) FROM item WHERE kind = 1 AND id < 3000", "item")
+        self.check(
+            f"SELECT sum(CASE {arms} END) FROM item WHERE kind = 1 AND id < 3000", "^Aggregate"
+        )
 
     def test_100000_values_in_a_list(self):
         values = ", ".join(str(3 * n) for n in range(500, 100_500))
