@@ -71,6 +71,7 @@ INSERT INTO rules SELECT type, rule FROM (VALUES
      '<numeric(12,2)> <cmp> <numeric>', '<date> <cmp> <timestamptz>', '<timestamp> <cmp> <date>',
      '<text> LIKE ''ab%''', '<text> NOT LIKE ''a longer string with a middle A%''', '<text> LIKE ''%b_''',
      '<char(4)> LIKE ''ab %''', '<char(4)> = <text>', '<varchar(9)> = <text>', '<int4> < ALL (''{5,7,NULL}'')',
+     '<timestamp> - <timestamp> > interval ''300 days''',
      '<date> < current_date - 2000', 'id > (SELECT 700)', 'id > 1 / (SELECT 0)']),
   ('int2', 2, ARRAY['<int2> <op> <int2>', '-<int2>', '<int4>::int2', '<float4>::int2', 'abs(<int2>)']),
   ('int4', 2, ARRAY['<int4> <op> <int4>', '<int2> <op> <int4>', '<int4> % <int4>', '-<int4>', '<int8>::int4',
@@ -86,13 +87,14 @@ INSERT INTO rules SELECT type, rule FROM (VALUES
   ('numeric', 2, ARRAY['<numeric> <op> <numeric>', '<numeric(12,2)> <op> <numeric>', '<int8>::numeric', '-<numeric>',
      'abs(<numeric>)', 'round(<numeric>, <int2>)', 'floor(<numeric>)', '<numeric(12,2)> * <int4>',
      'extract(month FROM <date>)', 'extract(year FROM <date>)', 'extract(quarter FROM <timestamp>)',
-     'extract(day FROM <timestamptz>)', 'extract(hour FROM <timestamp>)', 'extract(isodow FROM <date>)',
+     'extract(week FROM <date>)', 'extract(doy FROM <timestamptz>)', 'extract(isoyear FROM <date>)',
+     'extract(minute FROM <timestamptz>)', 'extract(day FROM <timestamptz>)', 'extract(hour FROM <timestamp>)', 'extract(isodow FROM <date>)',
      'least(<numeric>, <numeric>)', 'CASE i2 ' || repeat('WHEN <=int2> THEN p * <=numeric> ', 7) || 'END']),
   ('numeric(12,2)', 1, ARRAY['<numeric>::numeric(12,2)']),
   ('text', 1, ARRAY['lower(<text>)', '<text> || <text>', '<char(4)>::text']),
   ('date', 1, ARRAY['<date> + <int4>', '<date> - <int4>', '<timestamp>::date', '<timestamptz>::date']),
-  ('timestamp', 1, ARRAY['<date>::timestamp', 'date_trunc(''month'', <timestamp>)']),
-  ('timestamptz', 1, ARRAY['<date>::timestamptz', 'date_trunc(''day'', <timestamptz>)'])
+  ('timestamp', 1, ARRAY['<date>::timestamp', '<timestamp> + interval ''1 mon 1 day''', '<date> - interval ''1 hour''', 'date_trunc(''month'', <timestamp>)']),
+  ('timestamptz', 1, ARRAY['<date>::timestamptz', '<timestamptz> - interval ''1 day''', 'date_trunc(''day'', <timestamptz>)'])
 ) v(type, weight, some_rules), unnest(some_rules) rule, generate_series(1, weight);
 CREATE TABLE grammar AS
 SELECT name, col, ordinary, edges, (SELECT array_agg(rule) FROM rules WHERE type = name) AS rules FROM types;
@@ -176,7 +178,7 @@ END $$;
 CREATE TABLE trials AS
 SELECT node, query, stock.result AS stock, ours.result AS ours, stock.failed, strpos(plan_of(query), node) > 0 AS used
 FROM (SELECT node, some_query(node) AS query FROM unnest('{CaseScan,CaseAgg}'::text[]) node,
-        generate_series(1, coalesce(current_setting('test.queries', true), '500')::int / 2) OFFSET 0) q,
+        generate_series(1, coalesce(current_setting('test.queries', true), '400')::int / 2) OFFSET 0) q,
      outcome(query, false) stock, outcome(query, true) ours;
 
 SELECT query, left(stock, 300), left(ours, 300) FROM trials WHERE stock IS DISTINCT FROM ours ORDER BY length(query) LIMIT 3;

@@ -56,20 +56,21 @@ const AggregateKind float_extreme_kind = {advance_float, word_state, FORM_DATUM,
 static pg_noinline void *
 choose(Accumulator *accumulator, void *kept, Datum value)
 {
-	MemoryContext caller;
-
 	if (kept != NULL)
 		value = FunctionCall2Coll(&accumulator->transition, accumulator->aggref->inputcollid,
 								  PointerGetDatum(kept), value);
-	if (DatumGetPointer(value) == kept)
-		return kept;
+	if (DatumGetPointer(value) != kept)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(accumulator->values);
+		void *copy = DatumGetPointer(datumCopy(value, false, accumulator->typlen));
 
-	caller = MemoryContextSwitchTo(accumulator->values);
-	value = datumCopy(value, false, accumulator->typlen);
-	MemoryContextSwitchTo(caller);
-	if (kept != NULL)
-		pfree(kept);
-	return DatumGetPointer(value);
+		MemoryContextSwitchTo(caller);
+		if (kept != NULL)
+			pfree(kept);
+		kept = copy;
+	}
+	discard_garbage();
+	return kept;
 }
 
 static inline void

@@ -11,9 +11,11 @@
 #include "executor/executor.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
+#include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 
 #include "case/agg/groups.h"
+#include "case/kernels/decimal.h"
 #include "case/kernels/simd.h"
 #include "case/kernels/strings.h"
 
@@ -26,11 +28,15 @@
 /* A table has this many slots for each group that it has room for, or more. */
 #define SLOTS_PER_GROUP 2
 
+#define RECENT_BITS 10
+#define REPEAT_TRIALS 4
+
 typedef enum KeyKind
 {
 	KEY_WORD,	/* equal if the words are */
 	KEY_STRING, /* equal if the bytes are */
 	KEY_PADDED, /* likewise, but for trailing blanks */
+	KEY_NUMERIC, /* equal if the decimals are, without trailing zeros */
 	KEY_OTHER	/* hashed and compared by its type's functions */
 } KeyKind;
 
@@ -71,6 +77,7 @@ struct Groups
 	Slot *slots;
 	int slot_bits;
 	bool slots_used;
+	int repeat_trials; /* batches in which looking for repeats may yet fail */
 };
 
 static KeyKind
@@ -90,6 +97,8 @@ key_kind(Oid equal, Oid collation)
 		case F_TIMESTAMP_EQ:
 		case F_TIMESTAMPTZ_EQ:
 			return KEY_WORD;
+		case F_NUMERIC_EQ:
+			return KEY_NUMERIC;
 		case F_TEXTEQ:
 			return collation_is_bytewise(collation) ? KEY_STRING : KEY_OTHER;
 		case F_BPCHAREQ:
@@ -97,6 +106,14 @@ key_kind(Oid equal, Oid collation)
 		default:
 			return KEY_OTHER;
 	}
+}
+
+bool
+groups_key_is_exact(Oid opno, Oid collation)
+{
+	KeyKind kind = key_kind(get_opcode(opno), collation);
+
+	return (kind == KEY_WORD || kind == KEY_STRING) && op_hashjoinable(opno, InvalidOid);
 }
 
 Groups *
@@ -123,6 +140,8 @@ groups_create(TupleDesc desc, int ncolumns, List *operators, List *collations, M
 		fmgr_info(get_opcode(opno), &key->equal);
 		key->collation = list_nth_oid(collations, i);
 		key->kind = key_kind(key->equal.fn_oid, key->collation);
+		if (key->kind != KEY_WORD)
+			groups->repeat_trials = REPEAT_TRIALS;
 	}
 	return groups;
 }
@@ -132,6 +151,12 @@ Size
 groups_bytes_per_group(int ncolumns)
 {
 	return ncolumns * sizeof(Cell) + 2 * SLOTS_PER_GROUP * sizeof(Slot);
+}
+
+static inline uint64
+mix_code(uint64 hash, int64 code)
+{
+	return ((hash ^ hash >> 32) + code) * HASH_MULTIPLIER;
 }
 
 static inline uint64
@@ -177,8 +202,29 @@ toasted_code(int64 value, bool padded)
 
 	string_bytes((int64) PointerGetDatum(plain), padded, &bytes);
 	code = string_code(bytes, PG_UINT32_MAX);
-	pfree(plain);
+	discard_garbage();
 	return code;
+}
+
+static inline int64
+hash_of(Key *key, int64 value)
+{
+	return DatumGetUInt32(FunctionCall1Coll(&key->hash, key->collation, (Datum) value));
+}
+
+/* The code of a numeric that has no decimal is a boxed word, with a hash for its index. */
+static inline int64
+numeric_code(Key *key, int64 value)
+{
+	int64 word;
+
+	if (unlikely(!decimal_parse((Datum) value, &word)) &&
+		!decimal_parse(DirectFunctionCall1(numeric_trim_scale, (Datum) value), &word))
+		return hash_of(key, value) << DECIMAL_SCALE_BITS | DECIMAL_BOXED;
+
+	while (decimal_scale(word) > 0 && decimal_digits(word) % 10 == 0)
+		decimal_make(decimal_digits(word) / 10, decimal_scale(word) - 1, &word);
+	return word;
 }
 
 /* Sets the key's codes, and adds the rows whose code is not exact to "inexact". */
@@ -197,10 +243,19 @@ compute_codes(Key *key, const Input *input, const Mask *rows, Mask *inexact)
 	{
 		foreach_row(row, valued)
 		{
-			codes[row] =
-				DatumGetUInt32(FunctionCall1Coll(&key->hash, key->collation, (Datum) values[row]));
+			codes[row] = hash_of(key, values[row]);
+			discard_garbage();
 		}
 		*inexact |= valued;
+	}
+	else if (key->kind == KEY_NUMERIC)
+	{
+		foreach_row(row, valued)
+		{
+			codes[row] = numeric_code(key, values[row]);
+			mask_add_if(inexact, row, decimal_is_boxed(codes[row]));
+			discard_garbage();
+		}
 	}
 	else
 	{
@@ -226,6 +281,7 @@ compute_codes(Key *key, const Input *input, const Mask *rows, Mask *inexact)
 static pg_noinline bool
 same_values(Groups *groups, const Cell *cells, const Input *inputs, size_t row)
 {
+	discard_garbage();
 	for (int i = 0; i < groups->nkeys; i++)
 	{
 		Key *key = &groups->keys[i];
@@ -238,7 +294,7 @@ same_values(Groups *groups, const Cell *cells, const Input *inputs, size_t row)
 		if (cells[i].isnull || key->kind == KEY_WORD)
 			continue;
 
-		if (key->kind != KEY_OTHER && string_bytes(value, key->kind == KEY_PADDED, &a) &&
+		if ((key->kind == KEY_STRING || key->kind == KEY_PADDED) && string_bytes(value, key->kind == KEY_PADDED, &a) &&
 			string_bytes((int64) cells[i].value, key->kind == KEY_PADDED, &b))
 		{
 			if (!same_bytes(a, b))
@@ -283,11 +339,11 @@ probe_rows(Groups *groups, int nkeys, const Input *inputs, const Mask *rows, con
 
 	foreach_row(row, *rows)
 	{
-		uint64 hash = keys[0].codes[row] * HASH_MULTIPLIER;
+		uint64 hash = 0;
 		Slot *slot;
 
-		for (int i = 1; i < nkeys; i++)
-			hash = ((hash ^ hash >> 32) + keys[i].codes[row]) * HASH_MULTIPLIER;
+		for (int i = 0; i < nkeys; i++)
+			hash = mix_code(hash, keys[i].codes[row]);
 
 		for (uint64 index = first_slot(hash, slot_bits);; index = (index + 1) & slot_mask)
 		{
@@ -312,19 +368,10 @@ probe_rows(Groups *groups, int nkeys, const Input *inputs, const Mask *rows, con
 	}
 }
 
-uint32
-groups_assign(Groups *groups, const Input *inputs, const Mask *rows, bool merge, uint32 *group_of)
+static void
+find_groups(Groups *groups, const Input *inputs, const Mask *rows, uint32 *group_of)
 {
 	Mask inexact = NO_ROWS;
-
-	if (!merge)
-	{
-		foreach_row(row, *rows)
-		{
-			group_of[row] = add_group(groups, inputs, row);
-		}
-		return groups->count;
-	}
 
 	groups->slots_used = true;
 	for (int i = 0; i < groups->nkeys; i++)
@@ -335,6 +382,71 @@ groups_assign(Groups *groups, const Input *inputs, const Mask *rows, bool merge,
 		probe_rows(groups, 2, inputs, rows, &inexact, group_of);
 	else
 		probe_rows(groups, groups->nkeys, inputs, rows, &inexact, group_of);
+}
+
+/*
+ * The labels of a CASE are the same few pointers over and over.  Only the
+ * first row with each set of words is looked up, and the others follow it.
+ */
+static pg_attribute_always_inline void
+find_groups_of_repeats(Groups *groups, int nkeys, const Input *inputs, const Mask *rows,
+					   uint32 *group_of)
+{
+	int16 recent[1 << RECENT_BITS];
+	int16 leader_of[BATCH_ROWS];
+	Mask leaders = NO_ROWS;
+	Mask followers;
+
+	for (int i = 0; i < nkeys; i++)
+		leaders |= *rows & inputs[i].nulls;
+	followers = *rows & ~leaders;
+
+	memset(recent, -1, sizeof(recent));
+	foreach_row(row, followers)
+	{
+		uint64 hash = 0;
+		int16 *leader;
+		bool same;
+
+		for (int i = 0; i < nkeys; i++)
+			hash = mix_code(hash, inputs[i].values[row]);
+		leader = &recent[first_slot(hash, RECENT_BITS)];
+		same = *leader >= 0;
+		for (int i = 0; i < nkeys; i++)
+			same = same && inputs[i].values[*leader] == inputs[i].values[row];
+		if (unlikely(!same))
+		{
+			*leader = (int16) row;
+			mask_add(&leaders, row);
+		}
+		leader_of[row] = *leader;
+	}
+
+	find_groups(groups, inputs, &leaders, group_of);
+	foreach_row(row, followers)
+	{
+		group_of[row] = group_of[leader_of[row]];
+	}
+	if (mask_count(&leaders) * 2 > mask_count(rows))
+		groups->repeat_trials--;
+}
+
+uint32
+groups_assign(Groups *groups, const Input *inputs, const Mask *rows, bool merge, uint32 *group_of)
+{
+	if (!merge)
+	{
+		foreach_row(row, *rows)
+		{
+			group_of[row] = add_group(groups, inputs, row);
+		}
+	}
+	else if (groups->repeat_trials == 0)
+		find_groups(groups, inputs, rows, group_of);
+	else if (groups->nkeys == 1)
+		find_groups_of_repeats(groups, 1, inputs, rows, group_of);
+	else
+		find_groups_of_repeats(groups, groups->nkeys, inputs, rows, group_of);
 	return groups->count;
 }
 

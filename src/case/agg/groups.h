@@ -5,6 +5,9 @@
 #ifndef CASEOPT_CASE_GROUPS_H
 #define CASEOPT_CASE_GROUPS_H
 
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
 #include "case/batch/source.h"
 
 /* An expression's values for a batch, complete for the rows being aggregated. */
@@ -13,6 +16,18 @@ typedef struct Input
 	const int64 *values;
 	Mask nulls;
 } Input;
+
+/*
+ * Grouping and accumulating run in a memory context that is theirs to reset.
+ * They call this after a function that may have detoasted a large value.
+ */
+static inline void
+discard_garbage(void)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (CurrentMemoryContext->mem_allocated > ALLOCSET_DEFAULT_INITSIZE)
+		MemoryContextReset(CurrentMemoryContext);
+}
 
 typedef struct Groups Groups;
 
@@ -24,6 +39,9 @@ typedef struct Groups Groups;
 extern Groups *groups_create(TupleDesc desc, int ncolumns, List *operators, List *collations,
 							 MemoryContext values);
 
+/* Are keys that are equal under this operator also the same, byte for byte? */
+extern bool groups_key_is_exact(Oid opno, Oid collation);
+
 /* The most that a group takes, beside what is in "values". */
 extern Size groups_bytes_per_group(int ncolumns);
 
@@ -33,7 +51,7 @@ extern void groups_reserve(Groups *groups, uint32 capacity);
 /*
  * Sets group_of[] for these rows, and returns the number of groups.  They are
  * numbered from 0 in the order of their first rows.  If "merge" is false, each
- * row starts a group.  May leave garbage in the current memory context.
+ * row starts a group.
  */
 extern uint32 groups_assign(Groups *groups, const Input *inputs, const Mask *rows, bool merge,
 							uint32 *group_of);

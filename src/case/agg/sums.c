@@ -201,6 +201,7 @@ add_unusual_decimal(Accumulator *accumulator, Total total, int64 word)
 	int scale = decimal_scale(word);
 	int64 rescaled;
 
+	discard_garbage();
 	if (decimal_is_boxed(word) || scale <= total.scale)
 	{
 		total.rest = add_copies(accumulator, accumulator->values, total.rest,

@@ -15,15 +15,21 @@
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "executor/instrument.h"
+#include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
+#include "utils/guc.h"
 #include "utils/rel.h"
 
 #include "case/batch/deform.h"
 #include "case/compat.h"
 
-/* A batch points into its pages, so they stay pinned; temporary tables have few buffers. */
-#define MAX_BATCH_PAGES 8
+/* A batch points into its pages, so they stay pinned.  A bulk read's ring has twice as many. */
+#define MAX_BATCH_PAGES 16
+
+/* The smallest cache line of any CPU that matters, and the tuples that touch most lines of a page. */
+#define LINE_BYTES 64
+#define DENSE_PAGE_TUPLES (BLCKSZ / (4 * LINE_BYTES))
 
 typedef struct HeapSource
 {
@@ -34,6 +40,8 @@ typedef struct HeapSource
 	/* The visible tuples of the scan's current page that are in no batch yet. */
 	const OffsetNumber *pending;
 	int npending;
+	bool sparse_page;
+	Buffer last_buffer;
 
 	int page_limit;
 	int final_page_limit;
@@ -42,6 +50,26 @@ typedef struct HeapSource
 
 	Deformer deformer;
 } HeapSource;
+
+/*
+ * Most of a scan is waiting for memory, which is fastest when it is read in
+ * order.  A table that was read in one go lies in consecutive buffers, and
+ * then the page to ask for is the next one.  A wrong guess does no harm.
+ */
+static void
+prefetch_page(HeapSource *heap, Buffer buffer)
+{
+	const char *page = BufferGetPage(buffer);
+
+	if (buffer == heap->last_buffer + 1 && !BufferIsLocal(buffer) && buffer < NBuffers)
+		page += BLCKSZ;
+	heap->last_buffer = buffer;
+
+	heap->sparse_page = heap->npending < DENSE_PAGE_TUPLES;
+	if (!heap->sparse_page)
+		for (int offset = 0; offset < BLCKSZ; offset += LINE_BYTES)
+			__builtin_prefetch(page + offset);
+}
 
 static bool
 next_page(HeapSource *heap)
@@ -73,6 +101,7 @@ next_page(HeapSource *heap)
 		heap->pending = &desc->rs_ctup.t_self.ip_posid;
 		heap->npending = 1;
 	}
+	prefetch_page(heap, desc->rs_cbuf);
 	return true;
 }
 
@@ -91,10 +120,10 @@ take_pending(HeapSource *heap)
 	heap->pinned[heap->npinned++] = desc->rs_cbuf;
 
 	for (int i = 0; i < count; i++)
-	{
 		tuples[i] = (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, offsets[i]));
-		__builtin_prefetch(&tuples[i]->t_hoff);
-	}
+	if (heap->sparse_page)
+		for (int i = 0; i < count; i++)
+			__builtin_prefetch(&tuples[i]->t_hoff);
 	if (source->tids != NULL)
 		for (int i = 0; i < count; i++)
 			ItemPointerSet(&source->tids[source->nrows + i], desc->rs_cblock, offsets[i]);
@@ -152,6 +181,15 @@ load_column(Source *source, Column *column)
 	deform_through(&((HeapSource *) source)->deformer, column, &source->live);
 }
 
+/* A small part of the buffers that this backend can count on. */
+static int
+pages_to_pin(Relation relation)
+{
+	int buffers = RelationUsesLocalBuffers(relation) ? num_temp_buffers / 16 : NBuffers / MaxBackends;
+
+	return Max(Min(buffers / 4, MAX_BATCH_PAGES), 1);
+}
+
 Source *
 heap_source_open(SeqScanState *scan, List *columns, bool streams)
 {
@@ -162,7 +200,7 @@ heap_source_open(SeqScanState *scan, List *columns, bool streams)
 	heap->source =
 		(Source){.next = next_batch, .load = load_column, .close = unpin_pages, .columns = columns};
 	heap->scan = scan;
-	heap->page_limit = heap->final_page_limit = MAX_BATCH_PAGES;
+	heap->page_limit = heap->final_page_limit = pages_to_pin(scan->ss.ss_currentRelation);
 	if (streams)
 	{
 		heap->source.tids = palloc(BATCH_ROWS * sizeof(ItemPointerData));

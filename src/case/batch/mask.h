@@ -32,6 +32,7 @@ mask_is_empty(const Mask *mask)
 {
 	uint64 any = 0;
 
+#pragma GCC unroll 8
 	for (int word = 0; word < MASK_WORDS; word++)
 		any |= (*mask)[word];
 	return any == 0;

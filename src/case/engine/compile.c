@@ -41,9 +41,21 @@ compile_call(Compiler *compiler, Call *call, List *args)
 	call->detail = kernel->detail;
 	call->args = palloc(list_length(args) * sizeof(Step *));
 	foreach(lc, args)
-		call->args[call->nargs++] = compile_as(
-			compiler, lfirst(lc), kernel->flags & TAKES_DECIMALS ? FORM_DECIMAL : FORM_DATUM);
+		call->args[call->nargs++] = compile_as(compiler, lfirst(lc), kernel_argument_form(kernel));
 	return kernel->build(call);
+}
+
+/* Takes steps in the form that the kernel wants, and returns one in FORM_MASK. */
+Step *
+compile_comparison(const FunctionKernel *kernel, Oid function, Oid collation, Step *left, Step *right)
+{
+	Step *step = kernel->build(&(Call){.program = left->program,
+									   .function = function,
+									   .collation = collation,
+									   STEP_ARGS(left, right),
+									   .detail = kernel->detail});
+
+	return step != NULL ? convert_form(step, FORM_MASK) : NULL;
 }
 
 static Step *
@@ -150,6 +162,8 @@ compile_node(Compiler *compiler, Expr *expr, Form preferred)
 			return compile_coalesce(compiler, (CoalesceExpr *) expr, merged);
 		case T_NullIfExpr:
 			return compile_nullif(compiler, (NullIfExpr *) expr, merged);
+		case T_MinMaxExpr:
+			return compile_min_max(compiler, (MinMaxExpr *) expr);
 		default:
 			return NULL;
 	}

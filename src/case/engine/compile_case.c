@@ -1,6 +1,6 @@
 /*
  * compile_case.c
- *		Compiling CASE, COALESCE and NULLIF into forward passes.
+ *		Compiling CASE, COALESCE, NULLIF, GREATEST and LEAST into forward passes.
  *
  * A run of arms that compare one value with constants becomes a single branch
  * with a lookup.  If their results differ only in constants, as in
@@ -11,9 +11,10 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "case/engine/compile.h"
 #include "case/engine/forward_pass.h"
@@ -264,4 +265,43 @@ compile_nullif(Compiler *compiler, NullIfExpr *expr, Form form)
 									 .result = convert_form(step_const(program, null), form)});
 	conditional->otherwise = convert_form(call.args[0], form);
 	return step_conditional(program, conditional, form, (Expr *) expr);
+}
+
+/* Takes each argument in turn if it beats the best so far, or if that is NULL. */
+Step *
+compile_min_max(Compiler *compiler, MinMaxExpr *expr)
+{
+	TypeCacheEntry *type = lookup_type_cache(expr->minmaxtype, TYPECACHE_LT_OPR | TYPECACHE_GT_OPR);
+	Oid function = get_opcode(expr->op == IS_GREATEST ? type->gt_opr : type->lt_opr);
+	const FunctionKernel *kernel = OidIsValid(function) ? function_kernel(function) : NULL;
+	Step *best = NULL;
+	ListCell *lc;
+
+	if (kernel == NULL)
+		return NULL;
+	foreach(lc, expr->args)
+	{
+		Step *arg = compile_as(compiler, lfirst(lc), kernel_argument_form(kernel));
+		Conditional *conditional;
+		Step *beats;
+
+		if (best == NULL)
+		{
+			best = arg;
+			continue;
+		}
+		beats = compile_comparison(kernel, function, expr->inputcollid, arg, best);
+		if (beats == NULL || compiler->program->too_large)
+			return NULL;
+
+		conditional = palloc0(sizeof(Conditional));
+		add_branch(conditional,
+				   (Branch){.narms = 1,
+							.condition = step_junction(compiler->program, OR_EXPR, true,
+													   list_make2(beats, step_test(best, OUTCOME_NULL))),
+							.result = arg});
+		conditional->otherwise = best;
+		best = step_conditional(compiler->program, conditional, arg->key.form, NULL);
+	}
+	return best;
 }

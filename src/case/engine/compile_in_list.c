@@ -88,7 +88,6 @@ compile_in_list(Compiler *compiler, ScalarArrayOpExpr *expr)
 	List *comparisons = NIL;
 	List *elements;
 	Step *step;
-	Form form;
 	ListCell *lc;
 
 	while (IsA(array, RelabelType))
@@ -102,21 +101,15 @@ compile_in_list(Compiler *compiler, ScalarArrayOpExpr *expr)
 	if (list_length(elements) > MAX_COMPARED_ELEMENTS)
 		return NULL;
 
-	form = kernel->flags & TAKES_DECIMALS ? FORM_DECIMAL : FORM_DATUM;
-	step = compile_as(compiler, linitial(expr->args), form);
+	step = compile_as(compiler, linitial(expr->args), kernel_argument_form(kernel));
 	foreach(lc, elements)
 	{
-		Step *comparison =
-			kernel->build(&(Call){.program = compiler->program,
-								  .function = expr->opfuncid,
-								  .collation = expr->inputcollid,
-								  .nargs = 2,
-								  .args = (Step *[]){step, compile_as(compiler, lfirst(lc), form)},
-								  .detail = kernel->detail});
+		Step *comparison = compile_comparison(kernel, expr->opfuncid, expr->inputcollid, step,
+											  compile_as(compiler, lfirst(lc), step->key.form));
 
 		if (comparison == NULL)
 			return NULL;
-		comparisons = lappend(comparisons, convert_form(comparison, FORM_MASK));
+		comparisons = lappend(comparisons, comparison);
 	}
 
 	/* The interpreter evaluates every element of an ARRAY[] before it compares any. */

@@ -32,22 +32,12 @@ static void
 column_kernel(Step *step, const Mask *rows)
 {
 	Source *source = step->program->source;
-	ListCell *lc;
+	Column *column = step->program->columns[step->key.detail];
 
-	foreach(lc, source->columns)
-	{
-		Column *column = lfirst(lc);
-
-		if (column->index == step->key.detail)
-		{
-			source_load(source, column);
-			step->values = column->values;
-			step->nulls = column->nulls;
-			step->done = source->live;
-			return;
-		}
-	}
-	elog(ERROR, "column %d is not in the batch", (int) step->key.detail);
+	source_load(source, column);
+	step->values = column->values;
+	step->nulls = column->nulls;
+	step->done = source->live;
 }
 
 Step *
@@ -58,27 +48,25 @@ step_column(Program *program, const Var *var)
 		&(StepKey){.kernel = column_kernel, .calling = CALL_LAZY, .detail = var->varattno - 1});
 }
 
-static void
-const_kernel(Step *step, const Mask *rows)
-{
-	mask_add_if(&step->nulls, 0, step_constant(step) == NULL);
-}
-
+/* It needs no kernel: it is complete in every batch. */
 Step *
 step_const(Program *program, Const *constant)
 {
-	StepKey key = {.kernel = const_kernel, .origin = (Node *) constant};
+	StepKey key = {.origin = (Node *) constant};
 	Step *step;
 
 	if (!constant->constisnull)
 		key.detail =
 			datum_image_hash(constant->constvalue, constant->constbyval, constant->constlen);
 	step = step_make(program, &key);
+	if (step->key.origin != key.origin)
+		return step;
 
-	/* The step may be that of an equal constant. */
-	constant = (Const *) step->key.origin;
 	step->scalar_value =
 		word_from_datum(constant->constvalue, constant->constlen, constant->constbyval);
+	step->nulls = constant->constisnull ? ALL_ROWS : NO_ROWS;
+	step->all_valued = !constant->constisnull;
+	step->complete_batch = PG_UINT64_MAX;
 	return step;
 }
 

@@ -76,43 +76,48 @@ start_batch(Step *step)
 
 /* As in the interpreter, every argument is evaluated even if one of them is NULL. */
 static void
-run_strict(Step *step, const Mask *wanted)
+run_strict(Step *step, Mask *rows)
 {
-	Mask rows = *wanted;
-	Mask available = step->program->source->live & ~step->done;
-	Mask deferred = NO_ROWS;
-	Mask nulls = NO_ROWS;
+	uint64 batch = step->batch;
+	bool complete = true;
+	bool all_valued = true;
 
 	for (int i = 0; i < step->key.nargs; i++)
 	{
 		Step *arg = step->key.args[i];
 
-		step_run(arg, wanted);
-		available &= arg->done;
-		deferred |= arg->deferred;
-		nulls |= arg->nulls;
+		step_run(arg, rows);
+		complete &= arg->complete_batch >= batch;
+		all_valued &= arg->complete_batch >= batch && arg->all_valued;
 	}
 	if (step->scalar)
-		rows = (Mask){1};
-	else if (step->key.calling == CALL_DENSE)
-		rows = available;
+		*rows = (Mask){1};
+	else if (step->key.calling == CALL_DENSE && complete)
+		*rows = step->program->source->live & ~step->done;
+	step->done |= *rows;
 
-	step->done |= rows;
-	step->deferred |= rows & deferred;
-	step->nulls |= rows & nulls & ~deferred;
-	rows &= ~(deferred | nulls);
-	if (!mask_is_empty(&rows))
-		step->key.kernel(step, &rows);
+	if (!all_valued)
+	{
+		for (int i = 0; i < step->key.nargs; i++)
+			step->deferred |= *rows & step->key.args[i]->deferred;
+		*rows &= ~step->deferred;
+		for (int i = 0; i < step->key.nargs; i++)
+			step->nulls |= *rows & step->key.args[i]->nulls;
+		*rows &= ~step->nulls;
+		if (mask_is_empty(rows))
+			return;
+	}
+	step->key.kernel(step, rows);
 }
 
 static inline void
 spread_first_row(Mask *mask)
 {
-	*mask = mask_has(mask, 0) ? ALL_ROWS : NO_ROWS;
+	memset(mask, mask_has(mask, 0) ? 0xFF : 0, sizeof(Mask));
 }
 
 void
-step_run(Step *step, const Mask *rows)
+step_compute(Step *step, const Mask *rows)
 {
 	Mask wanted;
 
@@ -133,11 +138,19 @@ step_run(Step *step, const Mask *rows)
 
 	if (step->scalar)
 	{
-		step->done = ALL_ROWS;
 		spread_first_row(&step->deferred);
 		spread_first_row(&step->nulls);
 		spread_first_row(&step->truth);
 	}
+	else
+	{
+		wanted = step->program->source->live & ~step->done;
+		if (!mask_is_empty(&wanted))
+			return;
+	}
+	wanted = step->deferred | step->nulls;
+	step->all_valued = mask_is_empty(&wanted);
+	step->complete_batch = step->batch;
 }
 
 void

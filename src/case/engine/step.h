@@ -36,7 +36,7 @@ typedef enum Form
 typedef enum Calling
 {
 	CALL_STRICT, /* the wanted rows for which each argument has a value */
-	CALL_DENSE,	 /* likewise, but wanted or not: the kernel costs the same */
+	CALL_DENSE,	 /* likewise, but all of them if the arguments are complete: it costs the same */
 	CALL_LAZY	 /* the wanted rows; the kernel runs its arguments itself */
 } Calling;
 
@@ -55,7 +55,7 @@ typedef struct StepKey
 	Node *origin; /* the expression, if the rest does not say it all */
 } StepKey;
 
-/* For a StepKey's initializer. */
+/* For the initializer of a StepKey or a Call. */
 #define STEP_ARGS(...) .args = (Step *[]){__VA_ARGS__}, .nargs = lengthof(((Step *[]){__VA_ARGS__}))
 
 struct Step
@@ -71,6 +71,8 @@ struct Step
 
 	/* For the rows that are done.  No row is in more than one of the last three. */
 	uint64 batch;
+	uint64 complete_batch; /* the last in which all live rows are done */
+	bool all_valued;	   /* in that one, none was NULL or deferred */
 	int64 *values;
 	Mask done;
 	Mask deferred;
@@ -93,6 +95,7 @@ struct Program
 	MemoryContext scan_memory;	/* reset when the scan ends */
 	MemoryContext batch_memory; /* reset with each batch, and current while kernels run */
 	Source *source;
+	Column **columns; /* the source's, by their index */
 	uint64 batch;
 
 	/* The numerics of this batch that are too large for a word. */
@@ -123,7 +126,7 @@ scalar_of(const int64 *value)
 static inline Vector
 step_vector(const Step *step)
 {
-	return step->scalar ? scalar_of(step->values) : vector_of(step->values);
+	return step->scalar ? scalar_of(&step->scalar_value) : vector_of(step->values);
 }
 
 static inline int64
@@ -150,8 +153,15 @@ step_constant(const Step *step)
 /* Finds or adds the step.  A new one's state is NULL. */
 extern Step *step_make(Program *program, const StepKey *key);
 
+extern void step_compute(Step *step, const Mask *rows);
+
 /* Makes the step's result valid for these rows, which must be live. */
-extern void step_run(Step *step, const Mask *rows);
+static inline void
+step_run(Step *step, const Mask *rows)
+{
+	if (step->complete_batch < step->program->batch)
+		step_compute(step, rows);
+}
 
 extern void program_start_batch(Program *program);
 extern void program_end_scan(Program *program);

@@ -58,7 +58,7 @@ typedef struct CaseAggState
 	int *aggregate_of_output;
 
 	Mask irregular;		   /* rows that need the interpreter */
-	MemoryContext scratch; /* for the rows being aggregated */
+	MemoryContext scratch; /* for the interpreted values of the rows being aggregated */
 	bool may_overflow;	   /* has a float been large enough to overflow a sum? */
 
 	AggTable *table;
@@ -277,7 +277,8 @@ static void
 aggregate_rows(CaseAggState *agg, const Mask *rows)
 {
 	AggTable *table = agg->table;
-	MemoryContext caller = MemoryContextSwitchTo(agg->scratch);
+	MemoryContext caller =
+		MemoryContextSwitchTo(agg->node.css.ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
 	const uint32 *groups = table_add_rows(table, agg->column_inputs, rows);
 
 	for (int i = 0; i < table->naccumulators; i++)

@@ -103,6 +103,7 @@ make_columns(CaseNode *node)
 	List *columns = NIL;
 	int member = -1;
 
+	node->program.columns = palloc0(node->row->tts_tupleDescriptor->natts * sizeof(Column *));
 	pull_varattnos((Node *) plan->custom_scan_tlist, OUTER_VAR, &used);
 	pull_varattnos((Node *) node->filter, OUTER_VAR, &used);
 	while ((member = bms_next_member(used, member)) >= 0)
@@ -114,6 +115,7 @@ make_columns(CaseNode *node)
 		attribute = TupleDescAttr(node->row->tts_tupleDescriptor, column->index);
 		column->typlen = attribute->attlen;
 		column->typbyval = attribute->attbyval;
+		node->program.columns[column->index] = column;
 		columns = lappend(columns, column);
 	}
 	return columns;

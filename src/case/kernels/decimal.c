@@ -11,8 +11,8 @@
 
 #include "utils/memutils.h"
 
-#include "case/compat.h"
 #include "case/kernels/decimal.h"
+#include "case/kernels/strings.h"
 
 #define VARIANT_MASK 0xC000
 #define VARIANT_SHORT 0x8000
@@ -63,48 +63,61 @@ read_uint16(const char *bytes, int index)
 bool
 numeric_is_modest(Datum numeric)
 {
-	const char *bytes = DatumGetPointer(numeric);
+	Bytes bytes;
 
-	return !VARATT_IS_EXTERNAL(bytes) && !VARATT_IS_COMPRESSED(bytes) &&
-		   (read_uint16(VARDATA_ANY(bytes), 0) & VARIANT_MASK) == VARIANT_SHORT;
+	return string_bytes((int64) numeric, false, &bytes) &&
+		   (read_uint16(bytes.data, 0) & VARIANT_MASK) == VARIANT_SHORT;
+}
+
+/* The digit "back" places before the last, or 0 if there is none. */
+static inline int64
+digit_from_end(const char *bytes, int ndigits, int back)
+{
+	int exists = -(ndigits > back);
+
+	return read_uint16(bytes, (ndigits - back) & exists) & exists;
 }
 
 static pg_attribute_always_inline bool
 parse(Datum numeric, int64 *word)
 {
-	/* For 0 to 3 surplus zeros: multiplying and shifting divides a digit by that power of ten. */
-	static const uint32 reciprocals[BASE_DECIMALS] = {1 << 24, 1677722, 167773, 16778};
-	const char *bytes = DatumGetPointer(numeric);
-	int ndigits;
+	/* Multiplying a digit by these and shifting by 24 divides it by 1000, 100 and 10. */
+	static const int64 reciprocals[BASE_DECIMALS - 1] = {16778, 167773, 1677722};
+	Bytes bytes;
 	uint16 header;
+	int ndigits;
 	int scale;
+	int weight;
 	int zeros;
-	int64 digits = 0;
-	uint64 last;
+	int64 digits;
+	int64 last;
 
-	if (unlikely(VARATT_IS_EXTERNAL(bytes) || VARATT_IS_COMPRESSED(bytes)))
+	if (unlikely(!string_bytes((int64) numeric, false, &bytes)))
 		return false;
-	ndigits = (int) (VARSIZE_ANY_EXHDR(bytes) / sizeof(uint16)) - 1;
-	bytes = VARDATA_ANY(bytes);
-	header = read_uint16(bytes, 0);
+	ndigits = (int) (bytes.length / sizeof(uint16)) - 1;
+	header = read_uint16(bytes.data, 0);
 	scale = (header & SCALE_MASK) >> SCALE_SHIFT;
-	if (unlikely((header & VARIANT_MASK) != VARIANT_SHORT || ndigits >= MAX_BASE_DIGITS))
-		return false;
-	if (ndigits == 0)
-		return decimal_make(0, scale, word);
+	weight = ((header & WEIGHT_MASK) ^ WEIGHT_SIGN) - WEIGHT_SIGN;
 
 	/* How many decimal zeros follow the last digit at this scale; negative if it has too many. */
-	zeros = scale + BASE_DECIMALS * (((header & WEIGHT_MASK) ^ WEIGHT_SIGN) - WEIGHT_SIGN + 1 - ndigits);
-	if (unlikely(zeros <= -BASE_DECIMALS || zeros > DECIMAL_MAX_SCALE - BASE_DECIMALS))
+	zeros = ndigits == 0 ? 0 : scale + BASE_DECIMALS * (weight + 1 - ndigits);
+	if (unlikely((header & VARIANT_MASK) != VARIANT_SHORT || ndigits >= MAX_BASE_DIGITS ||
+				 zeros <= -BASE_DECIMALS || zeros > DECIMAL_MAX_SCALE - BASE_DECIMALS))
 		return false;
 
-	for (int i = 1; i < ndigits; i++)
-		digits = digits * BASE + read_uint16(bytes, i);
-	last = (uint64) read_uint16(bytes, ndigits) * reciprocals[Max(-zeros, 0)] >> 24;
+	/* The number of digits is hard to predict, so nothing branches on it. */
+	digits = digit_from_end(bytes.data, ndigits, 2) * BASE + digit_from_end(bytes.data, ndigits, 1);
+	if (unlikely(ndigits > 3))
+		digits += (digit_from_end(bytes.data, ndigits, 4) * BASE +
+				   digit_from_end(bytes.data, ndigits, 3)) *
+				  BASE * BASE;
+	last = digit_from_end(bytes.data, ndigits, 0) *
+			   *(zeros < 0 ? &reciprocals[zeros + BASE_DECIMALS - 1] : &powers_of_ten[zeros]) >>
+		   (24 & -(zeros < 0));
 	if (unlikely(pg_mul_s64_overflow(digits, powers_of_ten[zeros + BASE_DECIMALS], &digits) ||
-				 pg_add_s64_overflow(digits, (int64) last * powers_of_ten[Max(zeros, 0)], &digits)))
+				 pg_add_s64_overflow(digits, last, &digits)))
 		return false;
-	return decimal_make(header & NEGATIVE ? -digits : digits, scale, word);
+	return decimal_make(digits * (header & NEGATIVE ? -1 : 1), scale, word);
 }
 
 bool
@@ -136,6 +149,18 @@ decimal_from_numeric(Program *program, Datum numeric)
 	int64 word;
 
 	return likely(parse(numeric, &word)) ? word : box(program, numeric);
+}
+
+void
+decimals_from_numerics(Program *program, Vector numerics, const Mask *rows, int64 *words)
+{
+	foreach_row(row, *rows)
+	{
+		Datum numeric = (Datum) vector_at(numerics, row);
+		int64 word;
+
+		words[row] = likely(parse(numeric, &word)) ? word : box(program, numeric);
+	}
 }
 
 Datum

@@ -71,6 +71,7 @@ extern bool decimal_parse(Datum numeric, int64 *word);
 
 /* Boxes the numeric if it must.  The numeric is not copied. */
 extern int64 decimal_from_numeric(Program *program, Datum numeric);
+extern void decimals_from_numerics(Program *program, Vector numerics, const Mask *rows, int64 *words);
 
 extern Datum decimal_to_numeric(const Program *program, int64 word);
 extern Datum numeric_from_digits(int64 digits, int scale);

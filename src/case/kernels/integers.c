@@ -48,7 +48,10 @@ within_kernel(Step *step, const Mask *rows)
 
 	simd_compare(COMPARE_LT, arg, step_arg(step, 1), rows, &step->deferred);
 	simd_compare(COMPARE_GT, arg, step_arg(step, 2), rows, &step->deferred);
-	step->values = step->key.args[0]->values;
+	if (step->scalar)
+		step->scalar_value = vector_at(arg, 0);
+	else
+		step->values = step->key.args[0]->values;
 }
 
 /* The argument, but a row outside the bounds is deferred. */

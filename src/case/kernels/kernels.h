@@ -34,6 +34,12 @@ typedef struct FunctionKernel
 #define TAKES_DECIMALS 0x01 /* its numeric arguments come in FORM_DECIMAL */
 #define MAY_RAISE 0x02		/* the function does, for some of the rows that are deferred */
 
+static inline Form
+kernel_argument_form(const FunctionKernel *kernel)
+{
+	return kernel->flags & TAKES_DECIMALS ? FORM_DECIMAL : FORM_DATUM;
+}
+
 /* functions.c: the function's kernel, or NULL. */
 extern const FunctionKernel *function_kernel(Oid function);
 
@@ -109,10 +115,13 @@ extern Step *build_numeric_call(const Call *call);
 extern Step *build_string_equal(const Call *call);
 extern Step *build_like(const Call *call);
 
-/* dates.c: the detail of the last two is the type of the date or time. */
-extern Step *build_date_add(const Call *call); /* the detail is the sign of the days */
+/* dates.c: a detail is the type of the date or timestamp that is passed. */
+extern Step *build_date_add(const Call *call); /* but here it is the sign of the days */
 extern Step *build_date_difference(const Call *call);
 extern Step *build_date_cast(const Call *call);
+extern Step *build_timestamp_difference(const Call *call);
+extern Step *build_interval_shift(const Call *call);
+extern Step *build_date_trunc(const Call *call);
 extern Step *build_date_field(const Call *call);
 
 /*

@@ -15,13 +15,7 @@
 static void
 decode_kernel(Step *step, const Mask *rows)
 {
-	Vector arg = step_arg(step, 0);
-	int64 *values = step->values;
-
-	foreach_row(row, *rows)
-	{
-		values[row] = decimal_from_numeric(step->program, (Datum) vector_at(arg, row));
-	}
+	decimals_from_numerics(step->program, step_arg(step, 0), rows, step->values);
 }
 
 static void
@@ -78,6 +72,32 @@ compute_exactly(Step *step, size_t row, PGFunction function)
 		step->values[row] = decimal_from_numeric(step->program, result);
 }
 
+/* Words of one scale compare as integers.  Returns false if they differ, or the constant is finer. */
+static bool
+compare_with_constant(Step *step, const Mask *rows)
+{
+	Vector left = step_arg(step, 0);
+	int64 first = vector_at(left, mask_next(rows, 0));
+	int64 differences = 0;
+	int64 unused;
+	int64 constant;
+
+	if (!step->key.args[1]->scalar ||
+		decimal_align(first, step->key.args[1]->scalar_value, &unused, &constant) !=
+			decimal_scale(first) ||
+		!decimal_make(constant, decimal_scale(first), &constant))
+		return false;
+
+	foreach_row(row, *rows)
+	{
+		differences |= vector_at(left, row) ^ first;
+	}
+	if (decimal_scale(differences) != 0)
+		return false;
+	simd_compare(step->key.detail, left, scalar_of(&constant), rows, &step->truth);
+	return true;
+}
+
 static void
 compare_kernel(Step *step, const Mask *rows)
 {
@@ -85,6 +105,8 @@ compare_kernel(Step *step, const Mask *rows)
 	Vector right = step_arg(step, 1);
 	Comparison comparison = step->key.detail;
 
+	if (compare_with_constant(step, rows))
+		return;
 	foreach_row(row, *rows)
 	{
 		int64 a;

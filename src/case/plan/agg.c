@@ -78,7 +78,7 @@ describe_aggregation(Aggregation *aggregation, Agg *agg)
 	int last_aggno = -1;
 	ListCell *lc;
 
-	foreach(lc, outerPlan(agg)->targetlist)
+	foreach(lc, aggregation->child->targetlist)
 	{
 		TargetEntry *entry = lfirst(lc);
 
@@ -115,11 +115,11 @@ describe_aggregation(Aggregation *aggregation, Agg *agg)
 
 /* The expressions that the child computes for the keys.  An Append computes none itself. */
 static List *
-key_expressions(const Agg *agg, Plan **owner)
+key_expressions(const Agg *agg, Plan *child, Plan **owner)
 {
 	List *keys = NIL;
 
-	*owner = outerPlan(agg);
+	*owner = child;
 	while (IsA(*owner, Append) && ((Append *) *owner)->appendplans != NIL)
 		*owner = linitial(((Append *) *owner)->appendplans);
 	for (int i = 0; i < agg->numCols; i++)
@@ -129,15 +129,13 @@ key_expressions(const Agg *agg, Plan **owner)
 }
 
 static const char *
-shape_obstacle(const Place *place, const Agg *agg)
+shape_obstacle(const Place *place, const Agg *agg, const Aggregation *aggregation)
 {
 	if (place->statement->obstacle != NULL)
 		return place->statement->obstacle;
 	if (agg->groupingSets != NIL || agg->chain != NIL)
 		return "the aggregation has grouping sets";
-	if (agg->aggstrategy != AGG_PLAIN && agg->aggstrategy != AGG_HASHED)
-		return "the aggregation is sorted, not hashed";
-	return row_count_obstacle(rows_to_aggregate(place, outerPlan(agg)));
+	return row_count_obstacle(rows_to_aggregate(place, aggregation->child));
 }
 
 static const char *
@@ -162,7 +160,7 @@ aggregation_obstacle(const Place *place, const Agg *agg, const Aggregation *aggr
 		return "floats are summed for each partition";
 
 	if (!nodes_are_forced() && agg->numCols > 0 &&
-		(aggregation->groups * MIN_ROWS_PER_GROUP > outerPlan(agg)->plan_rows ||
+		(aggregation->groups * MIN_ROWS_PER_GROUP > rows_to_aggregate(place, aggregation->child) ||
 		 aggregation->groups > table_max_groups(aggregation->ncolumns, naggregates)))
 		return "too many groups are expected";
 	return expression_obstacle((Node *) aggregation->outputs);
@@ -172,7 +170,7 @@ aggregation_obstacle(const Place *place, const Agg *agg, const Aggregation *aggr
 static List *
 separate_inputs(const Place *place, const Agg *agg, const Aggregation *aggregation)
 {
-	Append *append = (Append *) outerPlan(agg);
+	Append *append = (Append *) aggregation->child;
 	int count;
 
 	/* A parallel plan regroups the additions of floats anyway. */
@@ -242,13 +240,7 @@ make_finalizing(Agg *agg, const Aggregation *aggregation)
 	agg->aggsplit = AGGSPLIT_FINAL_DESERIAL;
 
 	for (int i = 0; i < agg->numCols; i++)
-	{
-		int key = 0;
-
-		while (list_nth_int(aggregation->keys, key) != agg->grpColIdx[i])
-			key++;
-		key_columns[i] = (AttrNumber) (key + 1);
-	}
+		key_columns[i] = key_position(aggregation, agg->grpColIdx[i]);
 	agg->grpColIdx = key_columns;
 }
 
@@ -286,7 +278,7 @@ static void
 install(const Place *place, Plan **link, const Aggregation *aggregation, List *inputs)
 {
 	Agg *agg = (Agg *) *link;
-	Plan *top = outerPlan(agg);
+	Plan *top = aggregation->child;
 	AggInput *first = linitial(inputs);
 	ListCell *lc;
 
@@ -310,6 +302,9 @@ install(const Place *place, Plan **link, const Aggregation *aggregation, List *i
 		top->extParam = bms_union(top->extParam, agg->plan.allParam);
 	}
 
+	if (aggregation->sort != NULL)
+		top = sort_states(agg, aggregation, top);
+
 	if (agg->aggsplit == AGGSPLIT_SIMPLE)
 	{
 		make_finalizing(agg, aggregation);
@@ -329,7 +324,7 @@ plan_inputs(const Place *place, Agg *agg, const Aggregation *aggregation, List *
 	List *children = separate_inputs(place, agg, aggregation);
 	ListCell *lc;
 
-	foreach(lc, children != NIL ? children : list_make1(outerPlan(agg)))
+	foreach(lc, children != NIL ? children : list_make1(aggregation->child))
 	{
 		AggInput *input = palloc0(sizeof(AggInput));
 		const char *obstacle = plan_agg_input(place, aggregation, lfirst(lc), input);
@@ -345,7 +340,7 @@ void
 place_case_agg(const Place *place, Plan **link)
 {
 	Agg *agg = (Agg *) *link;
-	Aggregation aggregation = {0};
+	Aggregation aggregation = {.child = outerPlan(agg)};
 	List *inputs = NIL;
 	List *keys;
 	Plan *key_owner;
@@ -353,7 +348,12 @@ place_case_agg(const Place *place, Plan **link)
 
 	if (agg->aggsplit != AGGSPLIT_SIMPLE && agg->aggsplit != AGGSPLIT_INITIAL_SERIAL)
 		return;
-	keys = key_expressions(agg, &key_owner);
+	if (agg->aggstrategy == AGG_SORTED && IsA(aggregation.child, Sort))
+	{
+		aggregation.sort = (Sort *) aggregation.child;
+		aggregation.child = outerPlan(aggregation.sort);
+	}
+	keys = key_expressions(agg, aggregation.child, &key_owner);
 	if (!contains_case((Node *) agg->plan.targetlist) && !contains_case((Node *) agg->plan.qual) &&
 		!contains_case((Node *) keys))
 		return;
@@ -362,12 +362,14 @@ place_case_agg(const Place *place, Plan **link)
 	if (!contains_case((Node *) aggregation.aggrefs) && !contains_case((Node *) keys))
 		return;
 
-	obstacle = shape_obstacle(place, agg);
+	obstacle = shape_obstacle(place, agg, &aggregation);
 	if (obstacle == NULL)
 	{
 		aggregation.groups = estimate_groups(place, agg, key_owner, keys);
 		obstacle = aggregation_obstacle(place, agg, &aggregation);
 	}
+	if (obstacle == NULL && agg->aggstrategy == AGG_SORTED)
+		obstacle = sorted_obstacle(agg, &aggregation);
 	if (obstacle == NULL)
 		obstacle = plan_inputs(place, agg, &aggregation, &inputs);
 

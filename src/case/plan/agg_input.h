@@ -10,9 +10,12 @@
 /* An Aggregate, as CaseAgg would compute it. */
 typedef struct Aggregation
 {
-	List *outputs; /* as custom_scan_tlist, over the Aggregate's child */
+	Plan *child; /* the Aggregate's, or that of the Sort below it */
+	Sort *sort;	 /* that Sort, or NULL */
+
+	List *outputs; /* as custom_scan_tlist, over the child */
 	int ncolumns;  /* the outputs before the Aggrefs */
-	List *keys;	   /* each key's position in that child's target list */
+	List *keys;	   /* each key's position in the child's target list */
 	List *operators;
 	List *collations;
 
@@ -37,6 +40,22 @@ typedef struct AggInput
 /* Decides how a CaseAgg would read this child, and changes nothing. */
 extern const char *plan_agg_input(const Place *place, const Aggregation *aggregation, Plan *child,
 								  AggInput *input);
+
+/* agg_sorted.c */
+extern const char *sorted_obstacle(const Agg *agg, const Aggregation *aggregation);
+extern Plan *sort_states(const Agg *agg, const Aggregation *aggregation, Plan *states);
+
+/* A key's position among the outputs, from its position in the child's target list, or 0. */
+static inline AttrNumber
+key_position(const Aggregation *aggregation, AttrNumber column)
+{
+	ListCell *lc;
+
+	foreach(lc, aggregation->keys)
+		if (lfirst_int(lc) == column)
+			return (AttrNumber) (foreach_current_index(lc) + 1);
+	return 0;
+}
 
 /* estimates.c; "keys" are the expressions that "owner" computes for them. */
 extern double rows_to_aggregate(const Place *place, const Plan *child);
