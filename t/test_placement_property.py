@@ -99,10 +99,11 @@ class Generator(dict):
     op = ("=", "=", "=", "<", "<=", ">", ">=", "<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM")
     truth = ("TRUE", "FALSE", "NOT TRUE", "NOT FALSE", "NULL")
     n = ("0", "2", "3", "5", "7", "2.5", "NULL::int", "$1", "(SELECT 4)")
-    day = ("'2023-11-03'", "'2023-11-05'", "'2023-11-09'", "$2", "current_date")
+    day = ("'2023-11-03'", "'2023-11-05'", "'2023-11-09'", "$2", "current_date - 7")
     number = ("floor(t.x)", "round(t.x / 2)", "t.k / 2", "t.x", "t.k", "floor(t.x)", "{choice}")
     choice = (
         "coalesce(t.x, t.k)",
+        "nullif(t.k, {n})",
         "floor(coalesce(t.x, {n}))",
         "CASE WHEN {test} THEN {n} WHEN {test} THEN {number} END",
         "CASE WHEN {test} THEN 2 WHEN {test} THEN 3 ELSE 5 END",

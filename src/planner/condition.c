@@ -9,9 +9,9 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "compat.h"
@@ -32,6 +32,29 @@ bool
 condition_is_false(const Expr *condition)
 {
 	return IsA(condition, Const) && !condition_is_true(condition);
+}
+
+List *
+expression_operands(Expr *expr)
+{
+	switch (nodeTag(expr))
+	{
+		case T_OpExpr:
+		case T_DistinctExpr:
+			return ((OpExpr *) expr)->args;
+		case T_ScalarArrayOpExpr:
+			return ((ScalarArrayOpExpr *) expr)->args;
+		case T_FuncExpr:
+			return ((FuncExpr *) expr)->args;
+		case T_RelabelType:
+			return list_make1(((RelabelType *) expr)->arg);
+		case T_NullTest:
+			return list_make1(((NullTest *) expr)->arg);
+		case T_BooleanTest:
+			return list_make1(((BooleanTest *) expr)->arg);
+		default:
+			return is_notclause(expr) ? ((BoolExpr *) expr)->args : NIL;
+	}
 }
 
 static Expr *
@@ -87,6 +110,44 @@ operator_is_comparison(Oid opno, Oid collation)
 	return op_strict(opno) && get_op_index_interpretation(opno) != NIL;
 }
 
+static bool
+is_calendar_type(Oid type)
+{
+	return type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID;
+}
+
+/* A constant, or the likes of now() - interval '1 day': it cannot be NULL, and does not raise. */
+static bool
+is_clock_arithmetic(Node *node)
+{
+	Oid function;
+	bool takes_a_time = false;
+	ListCell *lc;
+
+	check_stack_depth();
+
+	if (IsA(node, Const))
+		return !((Const *) node)->constisnull;
+	if (IsA(node, SQLValueFunction))
+		return is_calendar_type(exprType(node));
+	if (!IsA(node, FuncExpr) && !IsA(node, OpExpr))
+		return false;
+
+	function =
+		IsA(node, FuncExpr) ? ((FuncExpr *) node)->funcid : get_opcode(((OpExpr *) node)->opno);
+	if (function == F_NOW || function == F_TRANSACTION_TIMESTAMP ||
+		function == F_STATEMENT_TIMESTAMP)
+		return true;
+
+	foreach(lc, expression_operands((Expr *) node))
+	{
+		if (!is_clock_arithmetic(lfirst(lc)))
+			return false;
+		takes_a_time |= is_calendar_type(exprType(lfirst(lc)));
+	}
+	return function < FirstGenbkiObjectId && takes_a_time && is_calendar_type(exprType(node));
+}
+
 static Expr *
 make_is_null(Expr *arg)
 {
@@ -105,7 +166,7 @@ comparison_not_true(OpExpr *comparison)
 	ListCell *lc;
 
 	foreach(lc, comparison->args)
-		if (!IsA(lfirst(lc), Const) || lfirst_node(Const, lc)->constisnull)
+		if (!is_clock_arithmetic(lfirst(lc)))
 			ways = lappend(ways, make_is_null(lfirst(lc)));
 	return condition_or(ways);
 }
@@ -114,10 +175,12 @@ static bool
 is_list_without_nulls(const ScalarArrayOpExpr *test)
 {
 	const Const *array = lsecond(test->args);
+	const ArrayType *values;
 
-	return IsA(array, Const) && !array->constisnull &&
-		   !contain_nonstrict_functions((Node *) test) && test->useOr &&
-		   !array_contains_nulls(DatumGetArrayTypeP(array->constvalue));
+	if (!IsA(array, Const) || array->constisnull)
+		return false;
+	values = DatumGetArrayTypeP(array->constvalue);
+	return ARR_NDIM(values) > 0 && !ARR_HASNULL(values);
 }
 
 /* "condition IS NOT TRUE", in a form that an index can serve where there is one. */
@@ -208,37 +271,6 @@ condition_simplify(Expr *condition)
 {
 	/* The first round leaves bare tests where ORs were, and those prove more. */
 	return simplify_given(simplify_given(condition, NIL), NIL);
-}
-
-static bool
-is_calendar_type(Oid type)
-{
-	return type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID;
-}
-
-/* now() - interval '1 day' and the like: built in, and a function of the clock alone. */
-static bool
-is_clock_arithmetic(Node *node)
-{
-	List *args;
-	ListCell *lc;
-
-	check_stack_depth();
-
-	if (IsA(node, Const) || IsA(node, SQLValueFunction))
-		return true;
-
-	if (IsA(node, FuncExpr) && ((FuncExpr *) node)->funcid < FirstGenbkiObjectId)
-		args = ((FuncExpr *) node)->args;
-	else if (IsA(node, OpExpr) && ((OpExpr *) node)->opno < FirstGenbkiObjectId)
-		args = ((OpExpr *) node)->args;
-	else
-		return false;
-
-	foreach(lc, args)
-		if (!is_clock_arithmetic(lfirst(lc)))
-			return false;
-	return is_calendar_type(exprType(node));
 }
 
 static bool

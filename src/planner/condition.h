@@ -21,6 +21,9 @@ extern Expr *condition_simplify(Expr *condition);
 extern bool condition_is_true(const Expr *condition);
 extern bool condition_is_false(const Expr *condition);
 
+/* The arguments of an operator, a function or a test; NIL for anything else. */
+extern List *expression_operands(Expr *expr);
+
 /* Is this a btree comparison or <>?  Those raise for no value, and are NULL only on NULL. */
 extern bool operator_is_comparison(Oid opno, Oid collation);
 

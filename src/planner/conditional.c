@@ -9,10 +9,12 @@
  *		(x < 10) IS NOT TRUE AND x < 90
  *
  * IS NOT TRUE, rather than NOT, sends NULL rows on to the later arms as CASE
- * does.  COALESCE(a, b) is CASE WHEN a IS NOT NULL THEN a ELSE b END.
+ * does.  COALESCE(a, b) is CASE WHEN a IS NOT NULL THEN a ELSE b END, and
+ * NULLIF(a, b) is CASE WHEN a = b THEN NULL ELSE a END.
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -48,29 +50,6 @@ uses_relation(PlannerInfo *root, Index relid, Node *node)
 	return bms_is_member((int) relid, pull_varnos(root, node));
 }
 
-static List *
-operands_of(Expr *expr)
-{
-	switch (nodeTag(expr))
-	{
-		case T_OpExpr:
-		case T_DistinctExpr:
-			return ((OpExpr *) expr)->args;
-		case T_ScalarArrayOpExpr:
-			return ((ScalarArrayOpExpr *) expr)->args;
-		case T_FuncExpr:
-			return ((FuncExpr *) expr)->args;
-		case T_RelabelType:
-			return list_make1(((RelabelType *) expr)->arg);
-		case T_NullTest:
-			return list_make1(((NullTest *) expr)->arg);
-		case T_BooleanTest:
-			return list_make1(((BooleanTest *) expr)->arg);
-		default:
-			return is_notclause(expr) ? ((BoolExpr *) expr)->args : NIL;
-	}
-}
-
 Expr *
 conditional_in(PlannerInfo *root, Index relid, Expr *clause)
 {
@@ -78,10 +57,10 @@ conditional_in(PlannerInfo *root, Index relid, Expr *clause)
 
 	check_stack_depth();
 
-	if (IsA(clause, CaseExpr) || IsA(clause, CoalesceExpr))
+	if (IsA(clause, CaseExpr) || IsA(clause, CoalesceExpr) || IsA(clause, NullIfExpr))
 		return uses_relation(root, relid, (Node *) clause) ? clause : NULL;
 
-	foreach(lc, operands_of(clause))
+	foreach(lc, expression_operands(clause))
 	{
 		Expr *conditional = conditional_in(root, relid, lfirst(lc));
 
@@ -184,6 +163,27 @@ arms_of_coalesce(const CoalesceExpr *expr)
 	return arms;
 }
 
+static List *
+arms_of_nullif(const NullIfExpr *expr)
+{
+	Expr *value = linitial(expr->args);
+	Expr *equality = make_opclause(expr->opno, BOOLOID, false, value, lsecond(expr->args),
+								   InvalidOid, expr->inputcollid);
+	Const *null = makeNullConst(expr->opresulttype, -1, expr->opcollid);
+
+	return add_arm(add_arm(NIL, equality, (Expr *) null), condition_and(NIL), value);
+}
+
+static List *
+arms_of(Expr *conditional)
+{
+	if (IsA(conditional, CaseExpr))
+		return arms_of_case((CaseExpr *) conditional);
+	if (IsA(conditional, CoalesceExpr))
+		return arms_of_coalesce((CoalesceExpr *) conditional);
+	return arms_of_nullif(castNode(NullIfExpr, conditional));
+}
+
 static Node *
 put_result(Node *node, Expansion *expansion)
 {
@@ -255,8 +255,7 @@ conditional_expand(PlannerInfo *root, Index relid, Expr *filter, Expr *condition
 		return NULL;
 	}
 
-	arms = IsA(conditional, CaseExpr) ? arms_of_case((CaseExpr *) conditional)
-									  : arms_of_coalesce((CoalesceExpr *) conditional);
+	arms = arms_of(conditional);
 	if (arms == NIL)
 	{
 		*why_not = "a WHEN is not a plain comparison with the operand";

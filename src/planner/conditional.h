@@ -7,7 +7,8 @@
 
 #include "nodes/pathnodes.h"
 
-/* The CASE or COALESCE over columns of the relation whose value the clause tests, or NULL. */
+/* The CASE, COALESCE or NULLIF over columns of the relation whose value the clause tests, or NULL.
+ */
 extern Expr *conditional_in(PlannerInfo *root, Index relid, Expr *clause);
 
 /*

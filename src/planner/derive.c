@@ -36,15 +36,21 @@ typedef struct Deriver
 	int flags;
 	int expansions;
 	bool in_conditional; /* the clauses at hand are not the user's own words */
+	bool in_negation;	 /* nor are these, and they are not to be negated again */
 } Deriver;
 
 static List *derive_conjunction(Deriver *deriver, List *clauses);
 
+static const Node *
+unlabelled(const Node *node)
+{
+	return IsA(node, RelabelType) ? (const Node *) ((const RelabelType *) node)->arg : node;
+}
+
 static bool
 is_bare(const Node *node)
 {
-	if (IsA(node, RelabelType))
-		node = (const Node *) ((const RelabelType *) node)->arg;
+	node = unlabelled(node);
 	return IsA(node, Var) || IsA(node, Const) || IsA(node, Param);
 }
 
@@ -78,7 +84,8 @@ derive_has_candidate(List *restrictinfos)
 static bool
 gives_reasons(const Deriver *deriver)
 {
-	return decisions_wanted() && !(deriver->flags & DERIVE_QUIETLY) && !deriver->in_conditional;
+	return decisions_wanted() && !(deriver->flags & DERIVE_QUIETLY) && !deriver->in_conditional &&
+		   !deriver->in_negation;
 }
 
 static void
@@ -317,23 +324,43 @@ static Derived *
 derive_boolean_test(Deriver *deriver, BooleanTest *test)
 {
 	BoolTestType type = test->booltesttype;
+	Expr *condition = test->arg;
 	const Derived *inner;
 
 	if (type == IS_UNKNOWN || type == IS_NOT_UNKNOWN)
 		return NULL;
 
-	inner = derive_condition(deriver, type == IS_TRUE || type == IS_NOT_TRUE
-										  ? test->arg
-										  : (Expr *) negate_clause((Node *) test->arg));
+	if (type == IS_FALSE || type == IS_NOT_FALSE)
+		condition = (Expr *) negate_clause((Node *) condition);
+	inner = derive_condition(deriver, condition);
 	if (inner->sources == NIL && !deriver->in_conditional)
 		return NULL;
 	if (type == IS_TRUE || type == IS_FALSE)
 		return make_derived(list_make1(test), inner->range, inner->exact);
 
-	/* The rows outside an outer bound are only some of those that fail. */
-	if (!inner->exact || (!deriver->in_conditional && !expression_is_harmless(inner->range)))
+	if (inner->exact && (deriver->in_conditional || expression_is_harmless(inner->range)))
+		return make_derived(list_make1(test), condition_not_true(inner->range), true);
+
+	/* The rows outside an outer bound are only some of those that fail, so ask for the rest anew.
+	 */
+	if (deriver->in_negation)
 		return NULL;
-	return make_derived(list_make1(test), condition_not_true(inner->range), true);
+	deriver->in_negation = true;
+	inner = derive_condition(deriver, condition_not_true(condition));
+	deriver->in_negation = false;
+	return inner->sources == NIL ? NULL : make_derived(list_make1(test), inner->range, false);
+}
+
+/* Could an index on a column serve it?  LIKE and its kin have support functions that say how. */
+static bool
+tests_bare_column(Expr *test)
+{
+	ListCell *lc;
+
+	foreach(lc, expression_operands(test))
+		if (IsA(unlabelled(lfirst(lc)), Var))
+			return true;
+	return IsA(test, Var);
 }
 
 /* All the clauses test the same conditional, as the two halves of a BETWEEN do. */
@@ -364,7 +391,7 @@ derive_conditional(Deriver *deriver, List *clauses, Expr *conditional)
 	/* Outside its arm, a test meets rows that it was guarded from. */
 	range = condition_simplify(inner->range);
 	exact = exact && inner->exact && expression_is_harmless(range);
-	if (!exact && condition_is_true(condition_harmless_part(range)))
+	if (!exact && condition_is_true(condition_weaken(range, tests_bare_column)))
 	{
 		decline(deriver, filter, "an arm that can pass it puts no limit on a column");
 		return NULL;

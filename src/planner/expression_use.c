@@ -18,7 +18,8 @@
 static bool
 is_computed(Node *node)
 {
-	if (IsA(node, FuncExpr) || IsA(node, CaseExpr) || IsA(node, CoalesceExpr))
+	if (IsA(node, FuncExpr) || IsA(node, CaseExpr) || IsA(node, CoalesceExpr) ||
+		IsA(node, NullIfExpr))
 		return true;
 	return IsA(node, OpExpr) && ((OpExpr *) node)->opresulttype != BOOLOID;
 }
