@@ -6,8 +6,12 @@ SET max_parallel_workers_per_gather = 0;
 SET jit = off;
 
 CREATE FUNCTION plan_lines(query text, options text DEFAULT 'COSTS OFF') RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+  line text;
 BEGIN
-  RETURN QUERY EXECUTE format('EXPLAIN (%s) %s', options, query);
+  FOR line IN EXECUTE format('EXPLAIN (%s) %s', options, query) LOOP
+    RETURN NEXT line;
+  END LOOP;
 END $$;
 CREATE FUNCTION node_of(query text) RETURNS jsonb LANGUAGE sql AS $$
   SELECT jsonb_path_query_first(line::jsonb, 'strict $.** ? (@."Custom Plan Provider" == "CaseAgg")')
@@ -23,7 +27,7 @@ END $$;
 CREATE FUNCTION compare(query text, OUT used bool, OUT same_rows bool) LANGUAGE sql AS $$
   SELECT node_of(query) IS NOT NULL, rows_of(query, true) = rows_of(query, false) $$;
 CREATE FUNCTION why(query text) RETURNS SETOF text LANGUAGE sql AS $$
-  SELECT detail FROM caseopt.explain(query) WHERE kind = 'case' $$;
+  SELECT detail FROM caseopt.explain(query) WHERE kind = 'case' AND detail NOT LIKE 'no hash lookup%' $$;
 
 CREATE TABLE sale (id int PRIMARY KEY, shop int, month int, qty int, price numeric(12,2), weight float8, note text);
 INSERT INTO sale SELECT i, i % 7, 1 + i % 12, nullif(i % 10, 9), i * 7919 % 100000 / 100.0, sqrt(i),
@@ -71,7 +75,8 @@ SELECT * FROM compare($$ SELECT m, (SELECT sum(CASE WHEN month = m THEN qty ELSE
 SET work_mem = '64kB';
 EXPLAIN (COSTS OFF) SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(price) FROM sale GROUP BY 1 ORDER BY 1;
 SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(price) FROM sale GROUP BY 1 ORDER BY 1;
-SELECT why($$ SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(weight) FROM sale GROUP BY 1 ORDER BY 1 $$);
+SELECT why($$ SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(weight) FILTER (WHERE qty > 1) FROM sale GROUP BY 1 ORDER BY 1 $$)
+ORDER BY 1;
 
 -- A full table is flushed and stays within its memory.  Floats still add up in row order.
 SET enable_sort = off;
@@ -88,7 +93,7 @@ SELECT sum(CASE WHEN id = 8 THEN id * 2147483647 END), sum(CASE WHEN id = 7 THEN
 SELECT sum(CASE WHEN id = 7 THEN id * 2147483647 END), sum(CASE WHEN id = 7 THEN id / (id - 7) END) FROM sale;
 SELECT sum(CASE WHEN id < 3 THEN 1e308::float8 END), sum(CASE WHEN id = 7 THEN id / (id - 7) END) FROM sale;
 SELECT sum(90 / qty) FILTER (WHERE qty > 0 AND id::text <> '') FROM sale;
-SELECT sum(CASE WHEN id = 7 THEN id * 2147483647 END) FROM (SELECT id FROM sale WHERE id / (id - 8) < 9 OFFSET 0) s;
+SELECT sum(CASE WHEN id = 7 THEN id * 2147483647 END) FROM (SELECT id FROM sale WHERE id / (id - 8) < 9 LIMIT 99999) s;
 
 -- In parallel, the workers' counts reach EXPLAIN.
 BEGIN;
@@ -108,13 +113,13 @@ ROLLBACK;
 
 SELECT why('SELECT sum(CASE WHEN qty < 5 THEN price END), count(*) FILTER (WHERE qty > 1) FROM sale');
 SELECT why('SELECT stddev(CASE WHEN qty < 5 THEN price END) FROM sale');
-SELECT why('SELECT count(DISTINCT CASE WHEN qty < 5 THEN shop END) FROM sale');
+SELECT why('SELECT count(DISTINCT shop) FILTER (WHERE qty < 5) FROM sale');
 SELECT why('SELECT count(*) FILTER (WHERE qty < 5) FROM sale GROUP BY ROLLUP (shop)');
 SELECT why('SELECT count(*) FILTER (WHERE random() < 0.5) FROM sale');
 SET caseopt.case_min_rows = 1000;
 SELECT why('SELECT count(*) FILTER (WHERE qty < 5) FROM sale GROUP BY weight');
 SELECT why('SELECT count(*) FILTER (WHERE shop < 5) FROM shop');
-SELECT why('SELECT sum(CASE WHEN id > 7 THEN id * 2 END) FROM (SELECT id FROM sale WHERE 9 / id < 9 OFFSET 0) s');
+SELECT why('SELECT sum(CASE WHEN id > 7 THEN id * 2 END) FROM (SELECT id FROM sale WHERE 9 / id < 9 LIMIT 99999) s');
 
 SET client_min_messages = warning;
 DROP SCHEMA case_agg CASCADE;

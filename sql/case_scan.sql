@@ -6,8 +6,12 @@ SET max_parallel_workers_per_gather = 0;
 SET jit = off;
 
 CREATE FUNCTION plan_lines(query text, options text DEFAULT 'COSTS OFF') RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+  line text;
 BEGIN
-  RETURN QUERY EXECUTE format('EXPLAIN (%s) %s', options, query);
+  FOR line IN EXECUTE format('EXPLAIN (%s) %s', options, query) LOOP
+    RETURN NEXT line;
+  END LOOP;
 END $$;
 CREATE FUNCTION analyzed(query text) RETURNS SETOF text LANGUAGE sql AS $$
   SELECT regexp_replace(line, '(rows=\d+)\.00', '\1')
@@ -24,7 +28,7 @@ CREATE FUNCTION compare(query text, OUT used bool, OUT same_rows bool) LANGUAGE 
   SELECT EXISTS (SELECT FROM plan_lines(query) line WHERE line LIKE '%(CaseScan)%'),
          rows_of(query, true) = rows_of(query, false) $$;
 CREATE FUNCTION why(query text) RETURNS SETOF text LANGUAGE sql AS $$
-  SELECT detail FROM caseopt.explain(query) WHERE kind = 'case' $$;
+  SELECT detail FROM caseopt.explain(query) WHERE kind = 'case' AND detail NOT LIKE 'no hash lookup%' $$;
 
 CREATE TABLE item AS SELECT id, nullif(id % 10, 9) AS qty, (id / 4.0)::numeric(8,2) AS price FROM generate_series(1, 2000) id;
 ANALYZE item;

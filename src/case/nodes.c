@@ -50,20 +50,9 @@ place_below(const Place *place, const Plan *plan)
 		below.in_parallel = true;
 
 	/* An aggregation without a CASE keeps its plan, down to the scan that computes its keys. */
-	below.needs_case = IsA(plan, Agg) || (place->needs_case && (IsA(plan, Sort) || IsA(plan, Append)));
+	below.needs_case =
+		IsA(plan, Agg) || (place->needs_case && (IsA(plan, Sort) || IsA(plan, Append)));
 	return below;
-}
-
-static void
-report_others(const Place *place, Plan *plan)
-{
-	const char *reason = "only the select list of a sequential scan, and aggregation, have one";
-
-	if (IsA(plan, CustomScan))
-		return;
-	if (!IsA(plan, SeqScan))
-		report_declined(place, plan, (Node *) plan->targetlist, reason);
-	report_declined(place, plan, (Node *) plan->qual, reason);
 }
 
 static void
@@ -77,8 +66,7 @@ visit(Plan **link, void *context)
 	else if (IsA(*link, Agg))
 		place_case_agg(place, link);
 
-	if (decisions_wanted())
-		report_others(place, *link);
+	report_others(place, *link);
 	plan_visit_children(*link, visit, &below);
 }
 
@@ -120,7 +108,8 @@ void
 case_nodes_insert(PlannedStmt *stmt, int cursor_options)
 {
 	Statement statement = {.stmt = stmt, .obstacle = statement_obstacle(stmt), .last_node_id = -1};
-	Place top = {.statement = &statement, .fraction_read = 1, .in_cursor = may_scroll(cursor_options)};
+	Place top = {
+		.statement = &statement, .fraction_read = 1, .in_cursor = may_scroll(cursor_options)};
 	Cost cost = stmt->planTree->total_cost;
 
 	if (statement.obstacle != NULL && !decisions_wanted())

@@ -44,8 +44,8 @@ node_options_unpack(const CustomScan *plan)
 {
 	List *numbers = linitial(plan->custom_private);
 
-	return (NodeOptions){linitial_int(numbers), lsecond_int(numbers),
-						 lsecond(plan->custom_private), lthird(plan->custom_private)};
+	return (NodeOptions){linitial_int(numbers), lsecond_int(numbers), lsecond(plan->custom_private),
+						 lthird(plan->custom_private)};
 }
 
 #endif /* CASEOPT_CASE_PLAN_NODE_H */

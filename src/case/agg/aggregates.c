@@ -169,12 +169,11 @@ drop_zeros(Accumulator *accumulator, Addends *addends, uint32 ngroups)
 		return;
 
 	if (accumulator->settled_zero == 0)
-		simd_compare(COMPARE_NE, values, scalar_of(&(int64){0}), &addends->rows, &kept);
+		simd_compare(CMP_NE, values, scalar_of(&(int64){0}), &addends->rows, &kept);
 	else
 	{
-		simd_compare(COMPARE_LT, values, scalar_of(&(int64){0}), &addends->rows, &kept);
-		simd_compare(COMPARE_GT, values, scalar_of(&accumulator->settled_zero), &addends->rows,
-					 &kept);
+		simd_compare(CMP_LT, values, scalar_of(&(int64){0}), &addends->rows, &kept);
+		simd_compare(CMP_GT, values, scalar_of(&accumulator->settled_zero), &addends->rows, &kept);
 	}
 	addends->rows = kept;
 }

@@ -33,11 +33,11 @@
 
 typedef enum KeyKind
 {
-	KEY_WORD,	/* equal if the words are */
-	KEY_STRING, /* equal if the bytes are */
-	KEY_PADDED, /* likewise, but for trailing blanks */
+	KEY_WORD,	 /* equal if the words are */
+	KEY_STRING,	 /* equal if the bytes are */
+	KEY_PADDED,	 /* likewise, but for trailing blanks */
 	KEY_NUMERIC, /* equal if the decimals are, without trailing zeros */
-	KEY_OTHER	/* hashed and compared by its type's functions */
+	KEY_OTHER	 /* hashed and compared by its type's functions */
 } KeyKind;
 
 typedef struct Key
@@ -267,14 +267,14 @@ compute_codes(Key *key, const Input *input, const Mask *rows, Mask *inexact)
 							 ? string_code(bytes, PG_UINT32_MAX)
 							 : toasted_code(values[row], padded);
 		}
-		simd_compare(COMPARE_LT, vector_of(codes), scalar_of(&(int64){0}), &valued, inexact);
+		simd_compare(CMP_LT, vector_of(codes), scalar_of(&(int64){0}), &valued, inexact);
 	}
 
 	foreach_row(row, nulls)
 	{
 		codes[row] = NULL_CODE;
 	}
-	simd_compare(COMPARE_EQ, vector_of(codes), scalar_of(&(int64){NULL_CODE}), rows, inexact);
+	simd_compare(CMP_EQ, vector_of(codes), scalar_of(&(int64){NULL_CODE}), rows, inexact);
 }
 
 /* Given that the codes are equal. */
@@ -294,7 +294,8 @@ same_values(Groups *groups, const Cell *cells, const Input *inputs, size_t row)
 		if (cells[i].isnull || key->kind == KEY_WORD)
 			continue;
 
-		if ((key->kind == KEY_STRING || key->kind == KEY_PADDED) && string_bytes(value, key->kind == KEY_PADDED, &a) &&
+		if ((key->kind == KEY_STRING || key->kind == KEY_PADDED) &&
+			string_bytes(value, key->kind == KEY_PADDED, &a) &&
 			string_bytes((int64) cells[i].value, key->kind == KEY_PADDED, &b))
 		{
 			if (!same_bytes(a, b))
@@ -361,7 +362,8 @@ probe_rows(Groups *groups, int nkeys, const Input *inputs, const Mask *rows, con
 			same = slot->hash == hash;
 			for (int i = 1; i < nkeys; i++)
 				same &= cells[i].code == keys[i].codes[row];
-			if (likely(same) && (!mask_has(inexact, row) || same_values(groups, cells, inputs, row)))
+			if (likely(same) &&
+				(!mask_has(inexact, row) || same_values(groups, cells, inputs, row)))
 				break;
 		}
 		group_of[row] = slot->group_plus_one - 1;

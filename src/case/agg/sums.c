@@ -184,7 +184,8 @@ bigint_state(Accumulator *accumulator, const Total *total, Datum *state)
 		DirectFunctionCall1(numeric_int8, DirectFunctionCall2(numeric_div_trunc, sum, count)));
 	excess = (int64) (total->low - (uint64) mean * total->count);
 
-	internal = add_copies(accumulator, memory, NULL, Int64GetDatum(mean), total->count - llabs(excess));
+	internal =
+		add_copies(accumulator, memory, NULL, Int64GetDatum(mean), total->count - llabs(excess));
 	if (excess != 0)
 		internal = add_copies(accumulator, memory, internal,
 							  Int64GetDatum(mean + (excess > 0 ? 1 : -1)), llabs(excess));

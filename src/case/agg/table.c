@@ -88,7 +88,8 @@ table_add_rows(AggTable *table, const Input *columns, const Mask *rows)
 	{
 		if (table->ngroups + table->max_rows > table->capacity)
 			reserve(table, Min(2 * table->capacity, table->max_groups));
-		table->ngroups = groups_assign(table->groups, columns, rows, table->merges, table->group_of);
+		table->ngroups =
+			groups_assign(table->groups, columns, rows, table->merges, table->group_of);
 		table->rows += mask_count(rows);
 	}
 

@@ -121,7 +121,7 @@ gather_fixed(const Deformer *deformer, Column *column, const Mask *rows)
 	switch (column->typbyval ? column->typlen : 0)
 	{
 		case sizeof(int8):
-			GATHER(*(const int8 *) value);
+			GATHER(word_from_datum(CharGetDatum(*value), sizeof(int8), true));
 			break;
 		case sizeof(int16):
 			GATHER(*(const int16 *) value);

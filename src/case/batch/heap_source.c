@@ -27,7 +27,8 @@
 /* A batch points into its pages, so they stay pinned.  A bulk read's ring has twice as many. */
 #define MAX_BATCH_PAGES 16
 
-/* The smallest cache line of any CPU that matters, and the tuples that touch most lines of a page. */
+/* The smallest cache line of any CPU that matters, and the tuples that touch most lines of a page.
+ */
 #define LINE_BYTES 64
 #define DENSE_PAGE_TUPLES (BLCKSZ / (4 * LINE_BYTES))
 
@@ -185,7 +186,8 @@ load_column(Source *source, Column *column)
 static int
 pages_to_pin(Relation relation)
 {
-	int buffers = RelationUsesLocalBuffers(relation) ? num_temp_buffers / 16 : NBuffers / MaxBackends;
+	int buffers =
+		RelationUsesLocalBuffers(relation) ? num_temp_buffers / 16 : NBuffers / MaxBackends;
 
 	return Max(Min(buffers / 4, MAX_BATCH_PAGES), 1);
 }

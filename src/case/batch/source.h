@@ -20,7 +20,7 @@ word_from_datum(Datum value, int typlen, bool typbyval)
 		return (int64) value;
 	if (typlen == sizeof(int32))
 		return DatumGetInt32(value);
-	return typlen == sizeof(int16) ? DatumGetInt16(value) : (int8) DatumGetChar(value);
+	return typlen == sizeof(int16) ? DatumGetInt16(value) : (DatumGetUInt8(value) ^ 0x80) - 0x80;
 }
 
 /* One entry of the child's target list.  Once loaded, it is valid for the live rows. */

@@ -21,7 +21,7 @@ convert_form(Step *step, Form form)
 	if (step->key.form == form)
 		return step;
 	if (form == FORM_MASK)
-		return step_compare(COMPARE_NE, step, step_integer(step->program, 0));
+		return step_compare(CMP_NE, step, step_integer(step->program, 0));
 	if (form == FORM_DECIMAL)
 		return step_decode(step);
 	return step->key.form == FORM_MASK ? step_mask_to_datum(step) : step_encode(step);
@@ -47,7 +47,8 @@ compile_call(Compiler *compiler, Call *call, List *args)
 
 /* Takes steps in the form that the kernel wants, and returns one in FORM_MASK. */
 Step *
-compile_comparison(const FunctionKernel *kernel, Oid function, Oid collation, Step *left, Step *right)
+compile_comparison(const FunctionKernel *kernel, Oid function, Oid collation, Step *left,
+				   Step *right)
 {
 	Step *step = kernel->build(&(Call){.program = left->program,
 									   .function = function,

@@ -39,7 +39,8 @@ extern Step *compile_choice(Step *probe, List *constants, Form form);
 
 /* These return NULL if there is no kernel. */
 extern Step *compile_call(Compiler *compiler, Call *call, List *args);
-extern Step *compile_comparison(const FunctionKernel *kernel, Oid function, Oid collation, Step *left, Step *right);
+extern Step *compile_comparison(const FunctionKernel *kernel, Oid function, Oid collation,
+								Step *left, Step *right);
 extern Step *compile_case(Compiler *compiler, CaseExpr *expr, Form form);
 extern Step *compile_coalesce(Compiler *compiler, CoalesceExpr *expr, Form form);
 extern Step *compile_nullif(Compiler *compiler, NullIfExpr *expr, Form form);

@@ -25,7 +25,8 @@
 /* Below this, a vector comparison for each arm is as fast. */
 #define MIN_LOOKUP_ARMS 6
 
-/* With more results of different shapes, each has too few rows of a batch to beat the interpreter. */
+/* With more results of different shapes, each has too few rows of a batch to beat the interpreter.
+ */
 #define MAX_SEPARATE_RESULTS 256
 
 static void
@@ -295,11 +296,11 @@ compile_min_max(Compiler *compiler, MinMaxExpr *expr)
 			return NULL;
 
 		conditional = palloc0(sizeof(Conditional));
-		add_branch(conditional,
-				   (Branch){.narms = 1,
-							.condition = step_junction(compiler->program, OR_EXPR, true,
-													   list_make2(beats, step_test(best, OUTCOME_NULL))),
-							.result = arg});
+		add_branch(conditional, (Branch){.narms = 1,
+										 .condition = step_junction(
+											 compiler->program, OR_EXPR, true,
+											 list_make2(beats, step_test(best, OUTCOME_NULL))),
+										 .result = arg});
 		conditional->otherwise = best;
 		best = step_conditional(compiler->program, conditional, arg->key.form, NULL);
 	}

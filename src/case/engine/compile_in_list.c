@@ -58,7 +58,8 @@ compile_lookup(Compiler *compiler, ScalarArrayOpExpr *expr)
 	Step *matched;
 
 	/* A NULL in the list makes a miss NULL, where the lookup says false. */
-	if (!IsA(array, Const) || array_contains_nulls(DatumGetArrayTypeP(((Const *) array)->constvalue)))
+	if (!IsA(array, Const) ||
+		array_contains_nulls(DatumGetArrayTypeP(((Const *) array)->constvalue)))
 		return NULL;
 
 	any->opno = expr->useOr ? expr->opno : get_negator(expr->opno);

@@ -143,8 +143,8 @@ evaluate_invariant(Step *step, Invariant *invariant)
 	bool typbyval;
 
 	if (invariant->state == NULL)
-		invariant->state = ExecInitExprWithParams((Expr *) step->key.origin,
-												  parent->state->es_param_list_info);
+		invariant->state =
+			ExecInitExprWithParams((Expr *) step->key.origin, parent->state->es_param_list_info);
 	value = ExecEvalExprSwitchContext(invariant->state, parent->ps_ExprContext, &invariant->isnull);
 
 	MemoryContextSwitchTo(step->program->scan_memory);

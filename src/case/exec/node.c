@@ -162,7 +162,8 @@ case_node_run(CaseNode *node, Step *step, const Mask *rows)
 	MemoryContextSwitchTo(caller);
 }
 
-/* A row that a condition defers stays live: kernels can do no harm on a row that is then dropped. */
+/* A row that a condition defers stays live: kernels can do no harm on a row that is then dropped.
+ */
 static void
 run_filter(CaseNode *node)
 {

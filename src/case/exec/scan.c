@@ -21,9 +21,25 @@ typedef struct CaseScanState
 	Step **outputs; /* for custom_scan_tlist */
 	ProjectionInfo *whole_row;
 
-	Mask deferred;	 /* by an output */
+	Mask deferred;	/* by an output */
 	Mask irregular; /* those, and the undecided rows */
 } CaseScanState;
+
+/* The server projects even such a target list, if it gives a column a more exact typmod. */
+static bool
+passes_outputs_on(const CustomScan *plan)
+{
+	ListCell *lc;
+
+	foreach(lc, plan->scan.plan.targetlist)
+	{
+		TargetEntry *entry = lfirst(lc);
+
+		if (!IsA(entry->expr, Var) || ((Var *) entry->expr)->varattno != entry->resno)
+			return false;
+	}
+	return list_length(plan->scan.plan.targetlist) == list_length(plan->custom_scan_tlist);
+}
 
 static void
 begin_scan(CustomScanState *css, EState *estate, int eflags)
@@ -41,9 +57,12 @@ begin_scan(CustomScanState *css, EState *estate, int eflags)
 	foreach(lc, plan->custom_scan_tlist)
 		scan->outputs[scan->noutputs++] =
 			compile_expression(&scan->node.program, lfirst_node(TargetEntry, lc)->expr, FORM_DATUM);
-	scan->whole_row = ExecBuildProjectionInfo((List *) case_node_interpreted(&scan->node, whole_row),
-											  css->ss.ps.ps_ExprContext,
-											  css->ss.ps.ps_ResultTupleSlot, &css->ss.ps, NULL);
+	scan->whole_row = ExecBuildProjectionInfo(
+		(List *) case_node_interpreted(&scan->node, whole_row), css->ss.ps.ps_ExprContext,
+		css->ss.ps.ps_ResultTupleSlot, &css->ss.ps, NULL);
+
+	if (passes_outputs_on(plan))
+		css->ss.ps.ps_ProjInfo = NULL;
 
 	/* WHERE CURRENT OF looks for a scan of the relation, and for the TID in its slot. */
 	css->ss.ss_currentRelation = ((ScanState *) outerPlanState(css))->ss_currentRelation;

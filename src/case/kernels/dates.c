@@ -31,8 +31,8 @@ build_date_add(const Call *call)
 				 .args = (Step *[]){step_ordinary(call->args[0], DATEOID), call->args[1]},
 				 .detail = 32};
 
-	return step_ordinary(call->detail > 0 ? build_integer_add(&days) : build_integer_subtract(&days),
-						 DATEOID);
+	return step_ordinary(
+		call->detail > 0 ? build_integer_add(&days) : build_integer_subtract(&days), DATEOID);
 }
 
 Step *
@@ -87,7 +87,8 @@ valid_unit(const Call *call, bool truncates)
 	name = TextDatumGetCString(constant->constvalue);
 	for (char *c = name; *c != '\0'; c++)
 		*c = (char) pg_ascii_tolower((unsigned char) *c);
-	if (DecodeUnits(0, name, &unit) != UNITS && (truncates || DecodeSpecial(0, name, &unit) != UNITS))
+	if (DecodeUnits(0, name, &unit) != UNITS &&
+		(truncates || DecodeSpecial(0, name, &unit) != UNITS))
 		return -1;
 
 	switch (unit)

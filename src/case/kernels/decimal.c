@@ -169,7 +169,7 @@ numeric_from_digits(int64 digits, int scale)
 	uint64 rest = digits < 0 ? -(uint64) digits : (uint64) digits;
 	int in_last = (scale + BASE_DECIMALS - 1) % BASE_DECIMALS + 1;
 	int weight = -((scale + BASE_DECIMALS - 1) / BASE_DECIMALS) - 1;
-	uint16 buffer[MAX_BASE_DIGITS + 1];
+	uint16 buffer[MAX_BASE_DIGITS + 1] = {0};
 	int first = lengthof(buffer);
 	int end = lengthof(buffer);
 	uint16 header = VARIANT_SHORT | (digits < 0 ? NEGATIVE : 0) | scale << SCALE_SHIFT;
@@ -184,7 +184,7 @@ numeric_from_digits(int64 digits, int scale)
 		for (rest /= powers_of_ten[in_last]; rest != 0; rest /= BASE)
 			buffer[--first] = rest % BASE;
 		header |= (weight + end - first) & WEIGHT_MASK;
-		while (buffer[end - 1] == 0)
+		while (end > first && buffer[end - 1] == 0)
 			end--;
 	}
 	buffer[--first] = header;

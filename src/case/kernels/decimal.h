@@ -63,7 +63,8 @@ decimal_align(int64 a, int64 b, int64 *a_digits, int64 *b_digits)
 	return scale;
 }
 
-/* Is it finite, in line, and below 10^256 with at most 63 decimals?  No operator overflows on those. */
+/* Is it finite, in line, and below 10^256 with at most 63 decimals?  No operator overflows on
+ * those. */
 extern bool numeric_is_modest(Datum numeric);
 
 /* Returns false if the numeric would have to be boxed. */
@@ -71,7 +72,8 @@ extern bool decimal_parse(Datum numeric, int64 *word);
 
 /* Boxes the numeric if it must.  The numeric is not copied. */
 extern int64 decimal_from_numeric(Program *program, Datum numeric);
-extern void decimals_from_numerics(Program *program, Vector numerics, const Mask *rows, int64 *words);
+extern void decimals_from_numerics(Program *program, Vector numerics, const Mask *rows,
+								   int64 *words);
 
 extern Datum decimal_to_numeric(const Program *program, int64 word);
 extern Datum numeric_from_digits(int64 digits, int scale);

@@ -19,12 +19,12 @@
 
 /* The six operators whose functions are named prefix, EQ to GE, suffix. */
 #define COMPARISONS(prefix, suffix, build, detail, flags) \
-	{prefix##EQ##suffix, build, COMPARE_EQ | (detail), flags}, \
-	{prefix##NE##suffix, build, COMPARE_NE | (detail), flags}, \
-	{prefix##LT##suffix, build, COMPARE_LT | (detail), flags}, \
-	{prefix##LE##suffix, build, COMPARE_LE | (detail), flags}, \
-	{prefix##GT##suffix, build, COMPARE_GT | (detail), flags}, \
-	{prefix##GE##suffix, build, COMPARE_GE | (detail), flags}
+	{prefix##EQ##suffix, build, CMP_EQ | (detail), flags}, \
+	{prefix##NE##suffix, build, CMP_NE | (detail), flags}, \
+	{prefix##LT##suffix, build, CMP_LT | (detail), flags}, \
+	{prefix##LE##suffix, build, CMP_LE | (detail), flags}, \
+	{prefix##GT##suffix, build, CMP_GT | (detail), flags}, \
+	{prefix##GE##suffix, build, CMP_GE | (detail), flags}
 
 #define WORD_COMPARISONS(prefix) COMPARISONS(prefix, , build_compare, 0, 0)
 #define CALLED_COMPARISONS(prefix, suffix) COMPARISONS(prefix, suffix, build_call, 0, 0)
@@ -126,8 +126,8 @@ static const FunctionKernel function_kernels[] = {
 	WORD_COMPARISONS(F_TIMESTAMP_),
 	WORD_COMPARISONS(F_TIMESTAMPTZ_),
 	WORD_COMPARISONS(F_CASH_),
-	{F_ENUM_EQ, build_compare, COMPARE_EQ, 0},
-	{F_ENUM_NE, build_compare, COMPARE_NE, 0},
+	{F_ENUM_EQ, build_compare, CMP_EQ, 0},
+	{F_ENUM_NE, build_compare, CMP_NE, 0},
 	{F_ENUM_LT, build_call, 0, 0},
 	{F_ENUM_LE, build_call, 0, 0},
 	{F_ENUM_GT, build_call, 0, 0},

@@ -46,8 +46,8 @@ within_kernel(Step *step, const Mask *rows)
 {
 	Vector arg = step_arg(step, 0);
 
-	simd_compare(COMPARE_LT, arg, step_arg(step, 1), rows, &step->deferred);
-	simd_compare(COMPARE_GT, arg, step_arg(step, 2), rows, &step->deferred);
+	simd_compare(CMP_LT, arg, step_arg(step, 1), rows, &step->deferred);
+	simd_compare(CMP_GT, arg, step_arg(step, 2), rows, &step->deferred);
 	if (step->scalar)
 		step->scalar_value = vector_at(arg, 0);
 	else

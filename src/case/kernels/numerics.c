@@ -72,7 +72,8 @@ compute_exactly(Step *step, size_t row, PGFunction function)
 		step->values[row] = decimal_from_numeric(step->program, result);
 }
 
-/* Words of one scale compare as integers.  Returns false if they differ, or the constant is finer. */
+/* Words of one scale compare as integers.  Returns false if they differ, or the constant is finer.
+ */
 static bool
 compare_with_constant(Step *step, const Mask *rows)
 {

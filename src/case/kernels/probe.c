@@ -29,7 +29,8 @@ probe_supports(const LookupKeys *keys)
 	{
 		const LookupEquality *equality = &keys->equalities[i];
 
-		if (equality->function >= FirstGenbkiObjectId || equality->key_type >= FirstGenbkiObjectId ||
+		if (equality->function >= FirstGenbkiObjectId ||
+			equality->key_type >= FirstGenbkiObjectId ||
 			get_typtype(equality->key_type) != TYPTYPE_BASE || type_is_array(equality->key_type))
 			return false;
 	}
@@ -105,10 +106,10 @@ probe_kernel(Step *step, const Mask *rows)
 Step *
 step_probe(Step *operand, const LookupKeys *keys, Node *origin, int first_arm)
 {
-	Step *step = step_make(
-		operand->program,
-		&(StepKey){
-			.kernel = probe_kernel, STEP_ARGS(operand), .detail = first_arm, .origin = origin});
+	Step *step = step_make(operand->program, &(StepKey){.kernel = probe_kernel,
+														STEP_ARGS(operand),
+														.detail = first_arm,
+														.origin = origin});
 
 	if (step->state == NULL)
 	{
@@ -123,5 +124,5 @@ step_probe(Step *operand, const LookupKeys *keys, Node *origin, int first_arm)
 Step *
 step_probe_matched(Step *probe)
 {
-	return step_compare(COMPARE_NE, probe, step_integer(probe->program, LOOKUP_NO_ARM));
+	return step_compare(CMP_NE, probe, step_integer(probe->program, LOOKUP_NO_ARM));
 }

@@ -26,7 +26,10 @@ typedef uint64 LaneBits __attribute__((vector_size(LANES * sizeof(int64))));
 /* Lane i of the first has bit i set.  The second is all ones where the index has bit i set. */
 static const uint64 lane_bits[4] = {1, 2, 4, 8};
 
-#define SELECTOR(i) {-((i) & 1), -((i) >> 1 & 1), -((i) >> 2 & 1), -((i) >> 3)}
+#define SELECTOR(i) \
+	{ \
+		-((i) &1), -((i) >> 1 & 1), -((i) >> 2 & 1), -((i) >> 3) \
+	}
 #define SELECTORS(i) SELECTOR(i), SELECTOR((i) + 1), SELECTOR((i) + 2), SELECTOR((i) + 3)
 static const int64 lane_selectors[16][4] = {SELECTORS(0), SELECTORS(4), SELECTORS(8),
 											SELECTORS(12)};
@@ -54,10 +57,10 @@ compare_words(Comparison outcome, bool scalar, const int64 *left, const int64 *r
 			Lanes a = lanes_at(left + row);
 			Lanes b = scalar ? same_right : lanes_at(right + row);
 
-			if (outcome == COMPARE_EQ)
+			if (outcome == CMP_EQ)
 				found |= (LaneBits) (a == b) & bit;
 			else
-				found |= (LaneBits) (outcome == COMPARE_LT ? a < b : a > b) & bit;
+				found |= (LaneBits) (outcome == CMP_LT ? a < b : a > b) & bit;
 			bit <<= LANES;
 		}
 		for (int lane = 0; lane < LANES; lane++)
@@ -71,18 +74,18 @@ compare_rows(Comparison outcome, const int64 *left, Vector right, const Mask *ro
 {
 	bool scalar = right.row_mask == 0;
 
-	if (outcome == COMPARE_EQ && scalar)
-		compare_words(COMPARE_EQ, true, left, right.values, rows, result);
-	else if (outcome == COMPARE_EQ)
-		compare_words(COMPARE_EQ, false, left, right.values, rows, result);
-	else if (outcome == COMPARE_LT && scalar)
-		compare_words(COMPARE_LT, true, left, right.values, rows, result);
-	else if (outcome == COMPARE_LT)
-		compare_words(COMPARE_LT, false, left, right.values, rows, result);
+	if (outcome == CMP_EQ && scalar)
+		compare_words(CMP_EQ, true, left, right.values, rows, result);
+	else if (outcome == CMP_EQ)
+		compare_words(CMP_EQ, false, left, right.values, rows, result);
+	else if (outcome == CMP_LT && scalar)
+		compare_words(CMP_LT, true, left, right.values, rows, result);
+	else if (outcome == CMP_LT)
+		compare_words(CMP_LT, false, left, right.values, rows, result);
 	else if (scalar)
-		compare_words(COMPARE_GT, true, left, right.values, rows, result);
+		compare_words(CMP_GT, true, left, right.values, rows, result);
 	else
-		compare_words(COMPARE_GT, false, left, right.values, rows, result);
+		compare_words(CMP_GT, false, left, right.values, rows, result);
 }
 
 WIDE_TARGET static void
@@ -96,8 +99,8 @@ compare_rows_wide(Comparison outcome, const int64 *left, Vector right, const Mas
 static Comparison
 commuted(Comparison comparison)
 {
-	return (comparison & COMPARE_EQ) | (comparison & COMPARE_LT ? COMPARE_GT : 0) |
-		   (comparison & COMPARE_GT ? COMPARE_LT : 0);
+	return (comparison & CMP_EQ) | (comparison & CMP_LT ? CMP_GT : 0) |
+		   (comparison & CMP_GT ? CMP_LT : 0);
 }
 
 void
@@ -105,7 +108,7 @@ simd_compare(Comparison comparison, Vector left, Vector right, const Mask *rows,
 {
 	/* A comparison with two outcomes is the negation of the third. */
 	bool negated = (comparison & (comparison - 1)) != 0;
-	Comparison outcome = negated ? comparison ^ (COMPARE_LE | COMPARE_GT) : comparison;
+	Comparison outcome = negated ? comparison ^ (CMP_LE | CMP_GT) : comparison;
 	Mask found = NO_ROWS;
 
 	if (left.row_mask == 0 && right.row_mask == 0)

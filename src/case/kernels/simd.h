@@ -10,12 +10,12 @@
 /* The outcomes for which a comparison is true. */
 typedef enum Comparison
 {
-	COMPARE_LT = 1 << 0,
-	COMPARE_EQ = 1 << 1,
-	COMPARE_GT = 1 << 2,
-	COMPARE_LE = COMPARE_LT | COMPARE_EQ,
-	COMPARE_GE = COMPARE_GT | COMPARE_EQ,
-	COMPARE_NE = COMPARE_LT | COMPARE_GT
+	CMP_LT = 1 << 0,
+	CMP_EQ = 1 << 1,
+	CMP_GT = 1 << 2,
+	CMP_LE = CMP_LT | CMP_EQ,
+	CMP_GE = CMP_GT | CMP_EQ,
+	CMP_NE = CMP_LT | CMP_GT
 } Comparison;
 
 static inline bool

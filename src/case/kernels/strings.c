@@ -92,7 +92,7 @@ build_string_equal(const Call *call)
 	if (!collation_is_bytewise(call->collation))
 		return NULL;
 
-	equal = step_compare(COMPARE_EQ, step_code(left, padded), step_code(right, padded));
+	equal = step_compare(CMP_EQ, step_code(left, padded), step_code(right, padded));
 	if (!has_exact_code(left, padded) && !has_exact_code(right, padded))
 		equal = step_make(call->program, &(StepKey){.kernel = verify_kernel,
 													.form = FORM_MASK,

@@ -289,14 +289,12 @@ install(const Place *place, Plan **link, const Aggregation *aggregation, List *i
 		top = make_case_agg(place, agg, aggregation, first);
 	else
 	{
-		Append *append = (Append *) top;
+		List *nodes = NIL;
 
-		append->appendplans = NIL;
 		foreach(lc, inputs)
-			append->appendplans =
-				lappend(append->appendplans, make_case_agg(place, agg, aggregation, lfirst(lc)));
-		top->targetlist =
-			pass_through(((Plan *) linitial(append->appendplans))->targetlist, OUTER_VAR);
+			nodes = lappend(nodes, make_case_agg(place, agg, aggregation, lfirst(lc)));
+		((Append *) top)->appendplans = nodes;
+		top->targetlist = pass_through(((Plan *) linitial(nodes))->targetlist, OUTER_VAR);
 		top->plan_rows = aggregation->groups * list_length(inputs);
 		top->allParam = bms_union(top->allParam, agg->plan.allParam);
 		top->extParam = bms_union(top->extParam, agg->plan.allParam);
@@ -354,15 +352,14 @@ place_case_agg(const Place *place, Plan **link)
 		aggregation.child = outerPlan(aggregation.sort);
 	}
 	keys = key_expressions(agg, aggregation.child, &key_owner);
-	if (!contains_case((Node *) agg->plan.targetlist) && !contains_case((Node *) agg->plan.qual) &&
-		!contains_case((Node *) keys))
+	if (!contains_conditional((Node *) list_make3(agg->plan.targetlist, agg->plan.qual, keys)))
 		return;
 
 	describe_aggregation(&aggregation, agg);
-	if (!contains_case((Node *) aggregation.aggrefs) && !contains_case((Node *) keys))
-		return;
-
-	obstacle = shape_obstacle(place, agg, &aggregation);
+	if (contains_case((Node *) list_make2(aggregation.aggrefs, keys)))
+		obstacle = shape_obstacle(place, agg, &aggregation);
+	else
+		obstacle = "no aggregate or group key has a CASE or a FILTER";
 	if (obstacle == NULL)
 	{
 		aggregation.groups = estimate_groups(place, agg, key_owner, keys);

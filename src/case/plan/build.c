@@ -17,8 +17,8 @@ find_last_node_id(Plan **link, void *context)
 	plan_visit_children(*link, find_last_node_id, context);
 }
 
-/* Parallel query tells nodes apart by their numbers. */
-int
+/* Parallel query tells nodes apart by their numbers.  The plan must be in one piece. */
+static int
 new_node_id(Statement *statement)
 {
 	if (statement->last_node_id < 0)
@@ -26,7 +26,8 @@ new_node_id(Statement *statement)
 	return ++statement->last_node_id;
 }
 
-/* The node takes its estimates and its parameters from "like", and returns its outputs as they are. */
+/* The node takes its estimates and its parameters from "like", and returns its outputs as they are.
+ */
 CustomScan *
 make_case_node(const Place *place, const CustomScanMethods *methods, const Plan *like, Plan *child,
 			   List *outputs, const NodeOptions *options)

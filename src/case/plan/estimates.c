@@ -77,7 +77,8 @@ gives_periods(FuncExpr *expr)
 
 	if (expr->funcid == F_DATE_TIMESTAMP || expr->funcid == F_DATE_TIMESTAMPTZ)
 		return true;
-	return kernel != NULL && (kernel->build == build_date_field || kernel->build == build_date_trunc) &&
+	return kernel != NULL &&
+		   (kernel->build == build_date_field || kernel->build == build_date_trunc) &&
 		   compile_expression(&program, (Expr *) expr, FORM_DATUM)->deferred_share == 0;
 }
 

@@ -39,7 +39,6 @@ extern void place_case_scan(const Place *place, Plan **link);
 extern void place_case_agg(const Place *place, Plan **link);
 
 /* build.c */
-extern int new_node_id(Statement *statement);
 extern CustomScan *make_case_node(const Place *place, const CustomScanMethods *methods,
 								  const Plan *like, Plan *child, List *outputs,
 								  const NodeOptions *options);
@@ -66,5 +65,8 @@ extern bool plan_may_raise_late(Plan *plan, List *target_list);
 extern void report_declined(const Place *place, Plan *plan, Node *expr, const char *reason);
 extern void report_applied(const Place *place, Plan *plan, Node *expr, const char *node,
 						   InputMode input);
+
+/* For those of a plan node that neither place_case_scan() nor place_case_agg() looks at. */
+extern void report_others(const Place *place, Plan *plan);
 
 #endif /* CASEOPT_CASE_PLACEMENT_H */

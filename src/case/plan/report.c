@@ -12,28 +12,36 @@
 #include "case/plan/placement.h"
 #include "inspect/decision.h"
 
-static bool
-collect_conditionals(Node *node, void *found)
+typedef struct Search
 {
-	if (node == NULL)
+	bool in_aggregates;
+	List *found;
+} Search;
+
+static bool
+collect_conditionals(Node *node, void *context)
+{
+	Search *search = context;
+
+	if (node == NULL || (IsA(node, Aggref) && !search->in_aggregates))
 		return false;
 	if (IsA(node, CaseExpr) || IsA(node, CoalesceExpr) ||
 		(IsA(node, Aggref) && ((Aggref *) node)->aggfilter != NULL))
 	{
-		*(List **) found = lappend(*(List **) found, node);
+		search->found = lappend(search->found, node);
 		return false;
 	}
-	return expression_tree_walker(node, collect_conditionals, found);
+	return expression_tree_walker(node, collect_conditionals, context);
 }
 
 static List *
-conditionals_to_report(Node *expr)
+conditionals_to_report(Node *expr, bool in_aggregates)
 {
-	List *found = NIL;
+	Search search = {.in_aggregates = in_aggregates};
 
 	if (decisions_wanted())
-		collect_conditionals(expr, (void *) &found);
-	return found;
+		collect_conditionals(expr, &search);
+	return search.found;
 }
 
 void
@@ -41,8 +49,20 @@ report_declined(const Place *place, Plan *plan, Node *expr, const char *reason)
 {
 	ListCell *lc;
 
-	foreach(lc, conditionals_to_report(expr))
+	foreach(lc, conditionals_to_report(expr, true))
 		decide_case(place->statement->stmt, plan, lfirst(lc), false, "no CASE node: %s", reason);
+}
+
+void
+report_others(const Place *place, Plan *plan)
+{
+	List *expressions;
+
+	if (!decisions_wanted() || IsA(plan, CustomScan))
+		return;
+	expressions = IsA(plan, SeqScan) ? plan->qual : list_make2(plan->targetlist, plan->qual);
+	report_declined(place, plan, (Node *) conditionals_to_report((Node *) expressions, false),
+					"it is not in an aggregation, nor in the select list of a sequential scan");
 }
 
 static char *
@@ -82,7 +102,7 @@ report_applied(const Place *place, Plan *plan, Node *expr, const char *node, Inp
 										 [INPUT_SINGLE_ROWS] = "single rows"};
 	ListCell *lc;
 
-	foreach(lc, conditionals_to_report(expr))
+	foreach(lc, conditionals_to_report(expr, true))
 		decide_case(place->statement->stmt, plan, lfirst(lc), true, "%s on %s: %s", node,
 					inputs[input], describe_strategy(lfirst(lc)));
 }

@@ -101,8 +101,9 @@ place_case_scan(const Place *place, Plan **link)
 		(List *) split_expression(refer_to_target_list((Node *) scan->targetlist, &columns), split);
 	filter = (List *) refer_to_target_list((Node *) scan->qual, &columns);
 
-	obstacle = program_obstacle(
-		&split->program, fmax(split->deferred_share, filter_deferred_share(&split->program, filter)));
+	obstacle =
+		program_obstacle(&split->program, fmax(split->deferred_share,
+											   filter_deferred_share(&split->program, filter)));
 	if (obstacle == NULL && list_length(split->outputs) > MaxTupleAttributeNumber)
 		obstacle = "there are too many columns";
 	if (obstacle != NULL)
