@@ -108,6 +108,7 @@ FROM node_of('SELECT avg(CASE WHEN qty < 5 THEN price END) FROM sale') node;
 SELECT * FROM compare('SELECT shop, avg(CASE WHEN qty < 5 THEN price END), avg(id::bigint) FROM sale GROUP BY 1');
 SELECT * FROM compare('SELECT qty, count(*) FILTER (WHERE id % 2 = 0) FROM part GROUP BY 1');
 SET LOCAL work_mem = '64kB';
+EXPLAIN (COSTS OFF) SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(price) FROM sale GROUP BY 1 ORDER BY 1;
 SELECT * FROM compare($$ SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(price) FROM sale GROUP BY 1 ORDER BY 1 $$);
 ROLLBACK;
 

@@ -98,3 +98,18 @@ pass_through(List *target_list, int varno)
 	}
 	return result;
 }
+
+bool
+is_pass_through(List *target_list, List *below)
+{
+	ListCell *lc;
+
+	foreach(lc, target_list)
+	{
+		TargetEntry *entry = lfirst(lc);
+
+		if (!IsA(entry->expr, Var) || ((Var *) entry->expr)->varattno != entry->resno)
+			return false;
+	}
+	return list_length(target_list) == list_length(below);
+}

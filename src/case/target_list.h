@@ -24,5 +24,6 @@ extern Var *append_entry(Expr *expr, int varno, List **target_list);
 
 /* A target list that passes each entry of this one on. */
 extern List *pass_through(List *target_list, int varno);
+extern bool is_pass_through(List *target_list, List *below);
 
 #endif /* CASEOPT_CASE_TARGET_LIST_H */

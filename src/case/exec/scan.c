@@ -25,22 +25,6 @@ typedef struct CaseScanState
 	Mask irregular; /* those, and the undecided rows */
 } CaseScanState;
 
-/* The server projects even such a target list, if it gives a column a more exact typmod. */
-static bool
-passes_outputs_on(const CustomScan *plan)
-{
-	ListCell *lc;
-
-	foreach(lc, plan->scan.plan.targetlist)
-	{
-		TargetEntry *entry = lfirst(lc);
-
-		if (!IsA(entry->expr, Var) || ((Var *) entry->expr)->varattno != entry->resno)
-			return false;
-	}
-	return list_length(plan->scan.plan.targetlist) == list_length(plan->custom_scan_tlist);
-}
-
 static void
 begin_scan(CustomScanState *css, EState *estate, int eflags)
 {
@@ -61,7 +45,8 @@ begin_scan(CustomScanState *css, EState *estate, int eflags)
 		(List *) case_node_interpreted(&scan->node, whole_row), css->ss.ps.ps_ExprContext,
 		css->ss.ps.ps_ResultTupleSlot, &css->ss.ps, NULL);
 
-	if (passes_outputs_on(plan))
+	/* The server would project just to give a column a more exact typmod. */
+	if (is_pass_through(plan->scan.plan.targetlist, plan->custom_scan_tlist))
 		css->ss.ps.ps_ProjInfo = NULL;
 
 	/* WHERE CURRENT OF looks for a scan of the relation, and for the TID in its slot. */

@@ -255,8 +255,7 @@ make_case_agg(const Place *place, Agg *agg, const Aggregation *aggregation, AggI
 			 ->scan.plan;
 
 	plan->plan_rows = aggregation->groups;
-	plan->total_cost += child->total_cost - outerPlan(agg)->total_cost;
-	plan->startup_cost = plan->total_cost = Max(plan->total_cost, child->total_cost);
+	plan->startup_cost = plan->total_cost = child->total_cost;
 	if (agg->aggsplit != AGGSPLIT_SIMPLE)
 		plan->targetlist = (List *) relink((Node *) agg->plan.targetlist,
 										   &(Relinking){aggregation->outputs, INDEX_VAR, false});
@@ -338,6 +337,7 @@ void
 place_case_agg(const Place *place, Plan **link)
 {
 	Agg *agg = (Agg *) *link;
+	Place here = *place;
 	Aggregation aggregation = {.child = outerPlan(agg)};
 	List *inputs = NIL;
 	List *keys;
@@ -346,35 +346,33 @@ place_case_agg(const Place *place, Plan **link)
 
 	if (agg->aggsplit != AGGSPLIT_SIMPLE && agg->aggsplit != AGGSPLIT_INITIAL_SERIAL)
 		return;
-	if (agg->aggstrategy == AGG_SORTED && IsA(aggregation.child, Sort))
-	{
-		aggregation.sort = (Sort *) aggregation.child;
-		aggregation.child = outerPlan(aggregation.sort);
-	}
+	if (agg->aggstrategy == AGG_SORTED)
+		look_below_sort(agg, &aggregation);
+	here.in_parallel |= aggregation.gather != NULL;
 	keys = key_expressions(agg, aggregation.child, &key_owner);
 	if (!contains_conditional((Node *) list_make3(agg->plan.targetlist, agg->plan.qual, keys)))
 		return;
 
 	describe_aggregation(&aggregation, agg);
 	if (contains_case((Node *) list_make2(aggregation.aggrefs, keys)))
-		obstacle = shape_obstacle(place, agg, &aggregation);
+		obstacle = shape_obstacle(&here, agg, &aggregation);
 	else
 		obstacle = "no aggregate or group key has a CASE or a FILTER";
 	if (obstacle == NULL)
 	{
-		aggregation.groups = estimate_groups(place, agg, key_owner, keys);
-		obstacle = aggregation_obstacle(place, agg, &aggregation);
+		aggregation.groups = estimate_groups(&here, agg, key_owner, keys);
+		obstacle = aggregation_obstacle(&here, agg, &aggregation);
 	}
 	if (obstacle == NULL && agg->aggstrategy == AGG_SORTED)
 		obstacle = sorted_obstacle(agg, &aggregation);
 	if (obstacle == NULL)
-		obstacle = plan_inputs(place, agg, &aggregation, &inputs);
+		obstacle = plan_inputs(&here, agg, &aggregation, &inputs);
 
 	if (obstacle == NULL)
-		install(place, link, &aggregation, inputs);
+		install(&here, link, &aggregation, inputs);
 	else
 	{
-		report_declined(place, &agg->plan, (Node *) aggregation.aggrefs, obstacle);
-		report_declined(place, key_owner, (Node *) keys, obstacle);
+		report_declined(&here, &agg->plan, (Node *) aggregation.aggrefs, obstacle);
+		report_declined(&here, key_owner, (Node *) keys, obstacle);
 	}
 }

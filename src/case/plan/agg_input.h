@@ -10,8 +10,9 @@
 /* An Aggregate, as CaseAgg would compute it. */
 typedef struct Aggregation
 {
-	Plan *child; /* the Aggregate's, or that of the Sort below it */
-	Sort *sort;	 /* that Sort, or NULL */
+	Plan *child;		 /* the Aggregate's, or that of the Sort below it */
+	Sort *sort;			 /* that Sort, or NULL */
+	GatherMerge *gather; /* between the two, or NULL */
 
 	List *outputs; /* as custom_scan_tlist, over the child */
 	int ncolumns;  /* the outputs before the Aggrefs */
@@ -42,6 +43,7 @@ extern const char *plan_agg_input(const Place *place, const Aggregation *aggrega
 								  AggInput *input);
 
 /* agg_sorted.c */
+extern void look_below_sort(const Agg *agg, Aggregation *aggregation);
 extern const char *sorted_obstacle(const Agg *agg, const Aggregation *aggregation);
 extern Plan *sort_states(const Agg *agg, const Aggregation *aggregation, Plan *states);
 

@@ -11,12 +11,52 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_proc.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
+#include "utils/lsyscache.h"
 
 #include "case/agg/aggregates.h"
 #include "case/plan/agg_input.h"
 #include "case/target_list.h"
+
+/* Moves the aggregation's child to below the Sort, if there is one. */
+void
+look_below_sort(const Agg *agg, Aggregation *aggregation)
+{
+	Plan *plan = outerPlan(agg);
+	GatherMerge *gather = NULL;
+
+	if (IsA(plan, GatherMerge) && agg->aggsplit == AGGSPLIT_SIMPLE &&
+		is_pass_through(plan->targetlist, outerPlan(plan)->targetlist))
+	{
+		gather = (GatherMerge *) plan;
+		plan = outerPlan(plan);
+	}
+	if (IsA(plan, Sort))
+	{
+		aggregation->child = outerPlan(plan);
+		aggregation->sort = (Sort *) plan;
+		aggregation->gather = gather;
+	}
+}
+
+static bool
+is_not_parallel_safe(Oid function, void *context)
+{
+	return func_parallel(function) != PROPARALLEL_SAFE;
+}
+
+/* The planner sends workers only the parameters that it knows them to need. */
+static bool
+needs_leader(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return (IsA(node, Param) && ((Param *) node)->paramkind != PARAM_EXTERN) ||
+		   check_functions_in_node(node, is_not_parallel_safe, NULL) ||
+		   expression_tree_walker(node, needs_leader, context);
+}
 
 /* Where CaseAgg, with the target list that it gets, returns a column of its child; or 0. */
 static AttrNumber
@@ -61,6 +101,9 @@ sorted_obstacle(const Agg *agg, const Aggregation *aggregation)
 	if (sort == NULL || !enable_hashagg || aggregation->groups >= (double) agg->numGroups)
 		return "the aggregation is sorted, not hashed";
 
+	if (aggregation->gather != NULL && needs_leader((Node *) aggregation->aggrefs, NULL))
+		return "the aggregation is sorted, and parallel workers cannot compute its arguments";
+
 	if (aggregation->ncolumns > agg->numCols)
 		return order_matters;
 	for (int i = 0; i < agg->numCols; i++)
@@ -75,22 +118,35 @@ sorted_obstacle(const Agg *agg, const Aggregation *aggregation)
 	return NULL;
 }
 
-/* Returns the Sort, which now sorts what "states" returns. */
+/* Returns the new positions of the columns that the node orders by. */
+static AttrNumber *
+put_above(const Agg *agg, const Aggregation *aggregation, Plan *plan, Plan *child,
+		  const AttrNumber *columns, int ncolumns)
+{
+	AttrNumber *positions = palloc(ncolumns * sizeof(AttrNumber));
+
+	for (int i = 0; i < ncolumns; i++)
+		positions[i] = position_in_states(agg, aggregation, columns[i]);
+
+	plan->lefttree = child;
+	plan->targetlist = pass_through(child->targetlist, OUTER_VAR);
+	plan->plan_rows = child->plan_rows;
+	plan->allParam = bms_union(plan->allParam, agg->plan.allParam);
+	plan->extParam = bms_union(plan->extParam, agg->plan.allParam);
+	return positions;
+}
+
+/* Returns the Aggregate's child, which now sorts what "states" returns. */
 Plan *
 sort_states(const Agg *agg, const Aggregation *aggregation, Plan *states)
 {
 	Sort *sort = aggregation->sort;
-	Plan *plan = &sort->plan;
-	AttrNumber *columns = palloc(sort->numCols * sizeof(AttrNumber));
+	GatherMerge *gather = aggregation->gather;
 
-	for (int i = 0; i < sort->numCols; i++)
-		columns[i] = position_in_states(agg, aggregation, sort->sortColIdx[i]);
-	sort->sortColIdx = columns;
-
-	plan->lefttree = states;
-	plan->targetlist = pass_through(states->targetlist, OUTER_VAR);
-	plan->plan_rows = states->plan_rows;
-	plan->allParam = bms_union(plan->allParam, agg->plan.allParam);
-	plan->extParam = bms_union(plan->extParam, agg->plan.allParam);
-	return plan;
+	sort->sortColIdx =
+		put_above(agg, aggregation, &sort->plan, states, sort->sortColIdx, sort->numCols);
+	if (gather != NULL)
+		gather->sortColIdx = put_above(agg, aggregation, &gather->plan, &sort->plan,
+									   gather->sortColIdx, gather->numCols);
+	return outerPlan(agg);
 }
