@@ -71,10 +71,13 @@ plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
 
 	stmt = plan_as_usual(parse, query_string, cursor_options, params);
 
-	if (active && caseopt_enable_case_node)
-		case_nodes_insert(stmt, cursor_options);
-	if (active && caseopt_enable_case_lookup)
-		lookup_rewrite_plan(stmt);
+	if (active && (!plan_fetches_one_row(stmt) || caseopt_case_min_rows == 0 || decisions_wanted()))
+	{
+		if (caseopt_enable_case_node)
+			case_nodes_insert(stmt, cursor_options);
+		if (caseopt_enable_case_lookup)
+			lookup_rewrite_plan(stmt);
+	}
 	typmod_after_planning(stmt, labels);
 	extension_track_plan(stmt, extension_holds != holds);
 	if (decisions_wanted())

@@ -9,6 +9,7 @@
 #define CASEOPT_PLAIN_QUERY_H
 
 #include "nodes/parsenodes.h"
+#include "nodes/plannodes.h"
 
 typedef enum Plainness
 {
@@ -18,5 +19,15 @@ typedef enum Plainness
 } Plainness;
 
 extern Plainness query_plainness(const Query *query);
+
+/* Is the whole plan one index lookup?  No CASE node or hash table pays for a single row. */
+static inline bool
+plan_fetches_one_row(const PlannedStmt *stmt)
+{
+	const Plan *plan = stmt->planTree;
+
+	return (IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan)) && plan->plan_rows <= 1 &&
+		   plan->qual == NIL && stmt->subplans == NIL;
+}
 
 #endif /* CASEOPT_PLAIN_QUERY_H */
