@@ -143,7 +143,7 @@ find_member(Oid catalog, const char *name)
 	return InvalidOid;
 }
 
-static void
+static pg_attribute_hot void
 load_members(void)
 {
 	uint64 invalidations = invalidations_seen;
@@ -176,7 +176,7 @@ extension_init(void)
 	CacheRegisterSyscacheCallback(PROCOID, forget_members, (Datum) 0);
 }
 
-bool
+pg_attribute_hot bool
 extension_exists(void)
 {
 	load_members();
@@ -244,7 +244,7 @@ lock_with_plan(PlannedStmt *stmt, Oid table)
 	LockRelationOid(table, AccessShareLock);
 }
 
-void
+pg_attribute_hot void
 extension_track_plan(PlannedStmt *stmt, bool uses_members)
 {
 	PlanInvalItem *item = makeNode(PlanInvalItem);

@@ -77,7 +77,7 @@ note_switches(DecisionLog *log)
 	note_switch(log, "case", "enable_case_lookup", caseopt_enable_case_lookup);
 }
 
-DecisionLog *
+pg_attribute_hot DecisionLog *
 decision_log_open(const char *query_string)
 {
 	DecisionListener *listener = NULL;

@@ -66,7 +66,7 @@ may_read_typmods(FuncExpr *call)
 		   conditional_arms((Node *) call) == NIL;
 }
 
-static bool
+static pg_attribute_hot bool
 label_calls(Node *node, void *context)
 {
 	SelectList *list = context;
@@ -107,7 +107,7 @@ are_columns(List *exprs)
 	return true;
 }
 
-static void
+static pg_attribute_hot void
 label_query(Query *query, Scope *outer)
 {
 	SelectList list = {.scope = {query, outer}};
@@ -134,7 +134,7 @@ label_query(Query *query, Scope *outer)
 		label_query(castNode(Query, lfirst_node(CommonTableExpr, lc)->ctequery), &list.scope);
 }
 
-void
+pg_attribute_hot void
 label_arguments(Query *query)
 {
 	label_query(query, NULL);

@@ -91,7 +91,7 @@ case_arms(const CaseExpr *expr)
 	return lappend(arms, expr->defresult);
 }
 
-List *
+pg_attribute_hot List *
 conditional_arms(Node *expr)
 {
 	switch (nodeTag(expr))
@@ -111,7 +111,7 @@ conditional_arms(Node *expr)
 	}
 }
 
-static void
+static pg_attribute_hot void
 add_typmod(Arms *arms, int32 typmod)
 {
 	MergeResult result = MERGE_OK;
@@ -200,7 +200,7 @@ sources_behind(Node *expr, Scope *scope)
 	return NIL;
 }
 
-static void
+static pg_attribute_hot void
 visit(Search *search, Node *expr, Scope *scope, bool inside)
 {
 	Arms *arms = search->arms;
@@ -229,7 +229,7 @@ visit(Search *search, Node *expr, Scope *scope, bool inside)
 }
 
 /* The queue grows while it is read. */
-static void
+static pg_attribute_hot void
 visit_queue(Search *search, List **queue, bool inside)
 {
 	for (int i = 0; i < list_length(*queue); i++)
@@ -264,7 +264,7 @@ may_hide_conditional(Node *expr, Scope *scope)
 }
 
 /* With a column number, expr is that column of a set operation, and names only its first branch. */
-static bool
+static pg_attribute_hot bool
 collect_arms(Arms *arms, Scope *scope, Node *expr, AttrNumber set_column)
 {
 	Search search = {.arms = arms};
@@ -285,7 +285,7 @@ collect_arms(Arms *arms, Scope *scope, Node *expr, AttrNumber set_column)
 	return arms->outermost != NIL;
 }
 
-bool
+pg_attribute_hot bool
 arms_of_column(Arms *arms, Scope *scope, const TargetEntry *column)
 {
 	return !column->resjunk &&
@@ -299,7 +299,7 @@ arms_of_expression(Arms *arms, Scope *scope, Node *expr)
 	return collect_arms(arms, scope, expr, InvalidAttrNumber);
 }
 
-Fit
+pg_attribute_hot Fit
 arms_fit(const Arms *arms, int32 typmod)
 {
 	int32 merged;
@@ -317,7 +317,7 @@ arms_fit(const Arms *arms, int32 typmod)
 	return fit;
 }
 
-void
+pg_attribute_hot void
 arms_report_conflict(const Arms *arms, const char *column)
 {
 	if (!arms->conflicting || caseopt_on_typmod_conflict == TYPMOD_CONFLICT_IGNORE ||

@@ -37,7 +37,7 @@ cast_expression(Node *expr, Oid type, int32 typmod)
 	return cast;
 }
 
-RelabelType *
+pg_attribute_hot RelabelType *
 relabel_expression(Node *expr, int32 typmod)
 {
 	return makeRelabelType((Expr *) expr, exprType(expr), typmod, exprCollation(expr),

@@ -49,13 +49,13 @@ has_prepared_statements(void)
 	return found;
 }
 
-bool
+pg_attribute_hot bool
 describes_typmods(void)
 {
 	return describing;
 }
 
-void
+pg_attribute_hot void
 describe_decide(void)
 {
 	bool wanted;

@@ -29,14 +29,14 @@ append_label(List *labels, AttrNumber column, int32 typmod)
 	return lappend(labels, label);
 }
 
-const char *
+pg_attribute_hot const char *
 column_name(const TargetEntry *column, List *names)
 {
 	return column->resno <= list_length(names) ? strVal(list_nth(names, column->resno - 1))
 											   : column->resname;
 }
 
-List *
+pg_attribute_hot List *
 labels_infer(Query *query, List *names, bool options)
 {
 	Scope scope = {query, NULL};
@@ -65,7 +65,7 @@ labels_infer(Query *query, List *names, bool options)
 	return labels;
 }
 
-void
+pg_attribute_hot void
 labels_attach(Query *query, List *labels)
 {
 	ListCell *lc;
@@ -81,7 +81,7 @@ labels_attach(Query *query, List *labels)
 	}
 }
 
-List *
+pg_attribute_hot List *
 labels_detach(Query *query)
 {
 	List *labels = NIL;
@@ -115,7 +115,7 @@ with_typmod(Expr *expr, int32 typmod)
 	return (Expr *) var;
 }
 
-void
+pg_attribute_hot void
 labels_apply_to_plan(PlannedStmt *stmt, List *labels)
 {
 	Plan *top = stmt->planTree;

@@ -52,7 +52,7 @@ are_literals(List *exprs)
 	return true;
 }
 
-bool
+pg_attribute_hot bool
 is_literal(Node *expr)
 {
 	check_stack_depth();
@@ -202,7 +202,7 @@ run_trial(void *arg)
 	}
 }
 
-Fit
+pg_attribute_hot Fit
 literals_fit(List *literals, int32 typmod)
 {
 	Trial trial = {NIL, typmod, FIT_EXACT};

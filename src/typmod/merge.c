@@ -23,7 +23,7 @@
 #define POSTGIS_SHAPE 0x000000FC
 #define POSTGIS_SRID 0x1FFFFF00
 
-Oid
+pg_attribute_hot Oid
 typmod_input_function(Oid type)
 {
 	HeapTuple tuple = SearchSysCache1(TYPEOID, ObjectIdGetDatum(type));
@@ -60,7 +60,7 @@ merge_postgis(int32 a, int32 b, int32 *merged)
 	return MERGE_OK;
 }
 
-MergeResult
+pg_attribute_hot MergeResult
 typmod_merge(Oid type, int32 a, int32 b, int32 *merged)
 {
 	/* An array type has its element's input function, and so follows its rule. */

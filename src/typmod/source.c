@@ -22,7 +22,7 @@ scope_make(Query *query, Scope *outer)
 	return scope;
 }
 
-Source *
+pg_attribute_hot Source *
 source_make(Node *expr, Scope *scope)
 {
 	Source *source = palloc(sizeof(Source));
@@ -39,7 +39,7 @@ scope_up(Scope *scope, Index levels)
 	return scope;
 }
 
-RangeTblEntry *
+pg_attribute_hot RangeTblEntry *
 scope_entry(Scope *scope, const Var *var)
 {
 	return rt_fetch(var->varno, scope_up(scope, var->varlevelsup)->query->rtable);
@@ -129,7 +129,7 @@ join_sources(Scope *scope, Node *alias)
 	return sources;
 }
 
-List *
+pg_attribute_hot List *
 var_sources(Scope *scope, const Var *var, bool enter_views)
 {
 	RangeTblEntry *rte = scope_entry(scope, var);

@@ -82,7 +82,7 @@ is_from_client(const char *source)
 		   (ActivePortal == NULL || ActivePortal->strategy == PORTAL_UTIL_SELECT);
 }
 
-static Purpose
+static pg_attribute_hot Purpose
 query_purpose(const char *source)
 {
 	TypmodUtility *utility = owning_utility();
@@ -146,7 +146,7 @@ result_labels(Query *query, bool described)
 	return described ? labels : NIL;
 }
 
-void
+pg_attribute_hot void
 typmod_after_analysis(Query *query, const char *source)
 {
 	/* A new statement from the client, as opposed to a prepared one during Bind. */
@@ -172,7 +172,7 @@ typmod_after_analysis(Query *query, const char *source)
 	}
 }
 
-List *
+pg_attribute_hot List *
 typmod_before_planning(Query *query, const char *source, bool active)
 {
 	List *labels;
@@ -186,13 +186,13 @@ typmod_before_planning(Query *query, const char *source, bool active)
 	return labels;
 }
 
-void
+pg_attribute_hot void
 typmod_after_planning(PlannedStmt *stmt, List *labels)
 {
 	labels_apply_to_plan(stmt, labels);
 }
 
-void
+pg_attribute_hot void
 typmod_after_executor_start(QueryDesc *query)
 {
 	TypmodUtility *utility = owning_utility();
