@@ -55,6 +55,11 @@ SELECT 'date', unnest(ARRAY['x + 3', 'x - 3', $$x - date '2020-01-01'$$, $$date 
 UNION ALL
 SELECT 'int4', $$date '2020-01-01' - x$$
 UNION ALL
+SELECT type, sql
+FROM unnest('{int8, float8}'::regtype[]) type,
+     unnest(ARRAY[$$x * interval '-1 ms'$$, $$interval '1 day' * x$$, $$timestamp 'epoch' + x * interval '1 second'$$,
+                  $$timestamptz '2023-03-12' - interval '1 hour' * x$$, $$date '1899-12-30' + x * interval '1 day'$$]) sql
+UNION ALL
 SELECT type, format('extract(%s FROM x)', field)
 FROM unnest('{date, timestamp}'::regtype[]) type,
      unnest('{year, isoyear, decade, century, millennium, epoch}'::text[]) field
@@ -241,7 +246,8 @@ CREATE TABLE operator AS
 SELECT ARRAY['%s = %s', '%s <> %s', '%s < %s', '%s <= %s', '%s > %s', '%s >= %s', '%2$s < %1$s', '%2$s >= %1$s',
              '%s BETWEEN %s AND %s', '%s NOT BETWEEN %s AND %s', '%s IN (%s, %s)', '%s NOT IN (%s, %s)',
              '%s < ANY (ARRAY[%s, %s])', '%s >= ALL (ARRAY[%s, %s])', '%s IS DISTINCT FROM %s',
-             '%s IS NOT DISTINCT FROM %s', '(%1$s = %2$s OR %1$s > %3$s)', '(%s <= %s) IS NOT TRUE'] AS forms;
+             '%s IS NOT DISTINCT FROM %s', '(%1$s = %2$s OR %1$s > %3$s)', '(%s <= %s) IS NOT TRUE',
+             '(%1$s IS NULL OR %1$s = %2$s)', '(%1$s IS NOT NULL AND %1$s <> %2$s)'] AS forms;
 
 CREATE PROCEDURE run(rounds int) LANGUAGE plpgsql AS $$
 DECLARE

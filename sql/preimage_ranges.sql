@@ -34,6 +34,10 @@ SELECT ranges('floor(f) = 3', 'floor(f) = 3.5', 'floor(f) <> 3', 'floor(f) <> 3.
   'floor(f) BETWEEN 3 AND 5', 'floor(f) IN (3, 4, 7, NULL)', 'floor(f) NOT IN (3, NULL)', $$floor(f) > ALL ('{1, 3}')$$,
   'floor(f) IS DISTINCT FROM 3', 'floor(f) IS NOT DISTINCT FROM 3', 'floor(i) IN (1, 3, 5)', $$floor(f) = 'NaN'$$);
 
+-- Only fields that repeat, and to_char, are NULL for an infinity.
+SELECT ranges('tz::date IS NULL', 'extract(year FROM tz)::int IS NULL', 'floor(f) IS NOT NULL', 'i + 1 IS DISTINCT FROM 5',
+  'extract(month FROM t) IS NOT NULL', $$to_char(t, 'YYYY') IS NULL$$, $$date_trunc('eon', t) IS NULL$$);
+
 -- Past 100 values, a list gives its hull.
 SELECT regexp_replace(ranges(format('i / 10 = ANY (%L)', array_agg(g))), '\{.*\}', count(*) || ' values')
 FROM generate_series(100, 101) size, generate_series(1, size) g GROUP BY size ORDER BY size;
@@ -71,6 +75,12 @@ SELECT ranges($$t + interval '1 month' = '2023-02-28'$$, $$tz + interval '1 day'
   $$tz + interval '24 hours' >= '2024-03-10 12:00'$$, $$d - 7 < '2024-03-10'$$, $$d - date '2024-01-01' = 31$$,
   $$timestamp '2024-03-10' - t < interval '36 hours'$$);
 
+-- A number of intervals.  Months differ in length, and in a zone so do days.
+SELECT ranges($$(timestamp 'epoch' + b * interval '1 second')::date = '2024-03-10'$$,
+  $$timestamptz 'epoch' + b / 1000 * interval '1 second' = '2024-03-10'$$, $$timestamptz 'epoch' - interval '1 ms' * b < 'epoch'$$,
+  $$date '1899-12-30' + i * interval '1 day' = '2024-03-10'$$, $$timestamptz 'epoch' + i * interval '1 day' = '2024-03-10'$$,
+  $$timestamp 'epoch' + i * interval '1 month' = '2024-03-01'$$, $$timestamptz 'epoch' + (tz - 'epoch') = '2024-03-10'$$);
+
 -- Fields.  A periodic one needs a limit from another condition.
 SELECT ranges('extract(year FROM tz) = 2024', 'extract(year FROM d) = -1', 'extract(isoyear FROM d) = 2020',
   $$date_part('century', t) = 20$$, 'extract(epoch FROM tz) BETWEEN 0 AND 60', 'extract(month FROM t) = 3',
@@ -90,6 +100,22 @@ SELECT ranges('i / 0 = 1', '10 / i = 1', 'i + b = 1', 'abs(i) = 1', 'i % 10 = 1'
 
 SELECT detail FROM unnest(ARRAY['extract(month FROM t) = 3', 'i / 0 = 1 AND 0 * i = 1', '10 / i = 1', 'i + b = 1']) condition,
   caseopt.explain('SELECT FROM sample WHERE ' || condition);
+
+-- In a generic plan, rows that pass far from the others get a test of their own beside the bounds.
+CREATE FUNCTION generic_range(condition text) RETURNS text LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  plan json;
+BEGIN
+  EXECUTE 'PREPARE generic AS SELECT FROM sample WHERE ' || condition;
+  EXECUTE 'EXPLAIN (FORMAT JSON) EXECUTE generic' || CASE WHEN condition ~ '\$1' THEN '(NULL)' ELSE '' END INTO plan;
+  DEALLOCATE generic;
+  RETURN regexp_replace(coalesce(jsonb_path_query_first(plan::jsonb, '$.**."Recheck Cond"') #>> '{}', 'no range'),
+                        '_bound\(''[^'']*''[^)]*|::[a-z][a-z ]*[a-z]|caseopt\.|[()]', '', 'g');
+END $$;
+SELECT condition || '  =>  ' || generic_range(condition)
+FROM unnest(ARRAY['tz::date IS NULL', 'tz::date IS NOT DISTINCT FROM $1', 'tz::date IS NOT DISTINCT FROM current_date',
+  'floor(f) >= ALL ($1)', '-f > $1', '-f BETWEEN $1 AND 5', $$to_char(t, 'YYYY') = $1$$,
+  $$to_char(to_timestamp(b), 'YYYY') = $1$$]) condition;
 
 -- A prefix reaches a "C" index and a pattern index, with a constant and with a parameter.
 CREATE TABLE word (c text, pattern varchar(8));

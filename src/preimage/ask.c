@@ -128,7 +128,7 @@ ask_rule(const Step *step, const IntervalSet *outputs, const IntervalSet *known,
 	int32 answer;
 
 	/* No rule says which inputs give NULL, but they are among those that give no other value. */
-	if (outputs->has_null)
+	if (outputs->has_null && (step->rule.flags & RULE_GIVES_NULL))
 	{
 		bool rest_is_exact = true;
 		IntervalSet *rest = ask_rule(step, set_complement(outputs), known, &rest_is_exact);
@@ -138,13 +138,17 @@ ask_rule(const Step *step, const IntervalSet *outputs, const IntervalSet *known,
 
 	question.inputs = set_empty(step->input);
 	if (!read_arguments(step, &question.request))
-		return (step->rule.flags & RULE_NOT_STRICT) ? NULL : question.inputs;
+	{
+		if (step->rule.flags & RULE_NOT_STRICT)
+			return NULL;
+		return outputs->has_null ? set_complement(question.inputs) : question.inputs;
+	}
 
 	answer = DatumGetInt32(DirectFunctionCall1(step->rule.support, PointerGetDatum(&question)));
 	if (answer != PREIMAGE_EXACT && answer != PREIMAGE_OUTER)
 		return NULL;
-	question.inputs->has_null = question.request.null_matches;
-	if (answer == PREIMAGE_OUTER || question.inputs->has_null)
+	question.inputs->has_null = outputs->has_null || question.request.null_matches;
+	if (answer == PREIMAGE_OUTER || question.request.null_matches)
 		*exact = false;
 	set_normalize(question.inputs);
 	return question.inputs;

@@ -13,7 +13,8 @@
 /*
  * A clause of the form f(g(column, ...), ...) OP comparand, either way round.
  * OP is a btree comparison or <>, also under ANY or ALL, or IS [NOT] DISTINCT
- * FROM.  Every expression off the path to the column is an "input".
+ * FROM.  IS [NOT] NULL counts as the last, with a NULL comparand of its own.
+ * Every expression off the path to the column is an "input".
  */
 typedef struct Comparison
 {
@@ -55,8 +56,8 @@ extern bool comparison_range(List *comparisons, ColumnRange *range, const char *
  * The rest is for bounds that are computed at run time.
  *
  * comparison_boundable() returns those of the comparisons, whatever their
- * inputs are, that together can be expected to limit the column, and that no
- * NULL in it can pass.  *lower and *upper say which bounds are worth having.
+ * inputs are, that together can be expected to limit the column.  *lower and
+ * *upper say which bounds are worth having.
  */
 extern List *comparison_boundable(List *comparisons, bool *lower, bool *upper);
 
@@ -71,15 +72,15 @@ extern List *comparison_bound_tests(Var *var, bool upper, Expr *bound);
 /*
  * The closed hull of the range, from the values that the Const inputs hold
  * now; the caller overwrites them between calls.  Where a rule declines, the
- * hull is the whole type.  Returns false if no row can pass.
+ * hull is the whole type.  Returns false if it is empty.
  */
 extern bool comparison_hull(List *comparisons, Datum *lower, Datum *upper);
 
 /*
- * to_char(t, 'YYYY') = $1 also matches a year before Christ, and a hull around
- * both would be of no use.  For such comparisons the hull leaves the early
- * values out, and this returns a test for them, which must be ORed with the
- * bound tests.  For all others it returns NULL.
+ * A test for the rows that may pass although the hull leaves them out, which
+ * must be ORed with the bound tests, or NULL if there are none.  A NULL column
+ * can pass IS NOT DISTINCT FROM $1.  to_char(t, 'YYYY') = $1 also matches a
+ * year before Christ, and a hull around both would be of no use.
  */
 extern Expr *comparison_outside_hull(List *comparisons);
 

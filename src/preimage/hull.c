@@ -4,7 +4,7 @@
  *
  * While planning, this foresees which comparisons will limit the column.
  * Bounds that turn out to be the whole type cost an index scan of the whole
- * table, so it errs towards having none; only the exclusion of NULL is a
+ * table, so it errs towards having none; only what lies outside the hull is a
  * matter of correctness.  At run time it computes the bounds.
  */
 #include "postgres.h"
@@ -14,6 +14,7 @@
 #include "utils/builtins.h"
 #include "utils/float.h"
 
+#include "preimage/rules/decimal.h"
 #include "preimage/rules/spans.h"
 #include "preimage/steps.h"
 
@@ -22,12 +23,21 @@
 #define BOTH_BOUNDS (LOWER_BOUND | UPPER_BOUND)
 
 static bool
+is_null_constant(const Expr *expr)
+{
+	return IsA(expr, Const) && ((const Const *) expr)->constisnull;
+}
+
+/* Can a row pass in which the operand is NULL?  The comparison is not negated. */
+static bool
 null_can_pass(const ComparisonSteps *steps)
 {
 	const Const *comparand = (const Const *) steps->comparand;
 
+	if (steps->form == FORM_NULL_SAFE && IsA(comparand, SQLValueFunction))
+		return !order_is_time(steps->comparand_order);
 	if (steps->form == FORM_NULL_SAFE)
-		return steps->negated || !IsA(comparand, Const) || comparand->constisnull;
+		return !IsA(comparand, Const) || comparand->constisnull;
 	if (steps->form != FORM_ALL)
 		return false;
 
@@ -46,23 +56,15 @@ has_extremes(const ValueOrder *order)
 									 : order->kind != ORDER_OTHER;
 }
 
+/* The sides on which the operator and the direction of the calls limit the column. */
 static int
-expected_bounds(const Comparison *comparison)
+limited_sides(const ComparisonSteps *steps)
 {
-	const ComparisonSteps *steps = comparison->steps;
 	int bounds = steps->strategy > BTEqualStrategyNumber ? LOWER_BOUND : UPPER_BOUND;
 	ListCell *cell;
 
-	if (comparison->needs_plan_time || (steps->flags & RULE_NO_HULL) || steps->negated ||
-		null_can_pass(steps) || !has_extremes(steps->column_order))
-		return 0;
-	if (steps->flags & RULE_DROPS_ERA)
-		return steps->strategy == BTEqualStrategyNumber && order_is_time(steps->column_order)
-				   ? BOTH_BOUNDS
-				   : 0;
 	if (steps->strategy == BTEqualStrategyNumber)
 		return BOTH_BOUNDS;
-
 	foreach(cell, steps->calls)
 	{
 		int flags = ((Step *) lfirst(cell))->rule.flags;
@@ -73,6 +75,18 @@ expected_bounds(const Comparison *comparison)
 			return BOTH_BOUNDS;
 	}
 	return bounds;
+}
+
+static int
+expected_bounds(const Comparison *comparison)
+{
+	const ComparisonSteps *steps = comparison->steps;
+
+	if (comparison->needs_plan_time || (steps->flags & RULE_NO_HULL) || steps->negated ||
+		is_null_constant(steps->comparand) || !has_extremes(steps->column_order) ||
+		((steps->flags & RULE_DROPS_ERA) && steps->strategy != BTEqualStrategyNumber))
+		return 0;
+	return limited_sides(steps);
 }
 
 List *
@@ -118,31 +132,64 @@ comparison_boundable(List *comparisons, bool *lower, bool *upper)
 	return chosen;
 }
 
-/* The values that the hull leaves out, or NULL.  Ending with the year 1 allows for any zone. */
-static const IntervalSet *
-early_values(List *comparisons)
+/* A cut after the years BC.  Ending with the year 1 allows for any zone. */
+static PreimageCut
+cut_after_antiquity(const ValueOrder *order)
 {
+	int64 day = month_start_day(INT64CONST(2) * MONTHS_PER_YEAR);
+	int64 epoch = day * SECS_PER_DAY + UNIX_EPOCH_OFFSET;
+
+	if (order_is_time(order))
+		return cut_before_day(order, day);
+
+	/* A number that is printed as a date is most likely an epoch. */
+	if (order_is_discrete(order))
+		return preimage_before(order_value(order, order_ordinal_near(order, (double) epoch)));
+	return order->kind == ORDER_NUMERIC ? preimage_before(decimal_from_integer(epoch))
+										: preimage_first();
+}
+
+/*
+ * The values that the hull leaves out, because they can pass far from all the
+ * others: the years BC for to_char(), and NaN for -x > $1.  Any choice is sound
+ * if planning and run time agree on it, so it ignores rules that can be dropped.
+ */
+static IntervalSet *
+outlying_values(List *comparisons)
+{
+	const ValueOrder *order = ((Comparison *) linitial(comparisons))->steps->column_order;
+	bool nan_can_pass = order->kind == ORDER_FLOAT || order->kind == ORDER_NUMERIC;
+	bool falls = false;
 	ListCell *cell;
 
 	foreach(cell, comparisons)
 	{
 		const ComparisonSteps *steps = ((Comparison *) lfirst(cell))->steps;
 
-		if ((steps->flags & RULE_DROPS_ERA) && order_is_time(steps->column_order))
-			return set_between(steps->column_order, preimage_first(),
-							   cut_before_day(steps->column_order,
-											  month_start_day(INT64CONST(2) * MONTHS_PER_YEAR)));
+		if (steps->flags & RULE_REGISTERED)
+			continue;
+		if (steps->flags & RULE_DROPS_ERA)
+			return set_between(order, preimage_first(), cut_after_antiquity(order));
+		nan_can_pass &= steps->strategy > BTEqualStrategyNumber;
+		falls |= limited_sides(steps) == UPPER_BOUND;
 	}
-	return NULL;
+	if (nan_can_pass && falls)
+		return set_between(order, preimage_before(order_nonfinite(order, get_float8_nan())),
+						   preimage_last());
+	return set_empty(order);
 }
 
 Expr *
 comparison_outside_hull(List *comparisons)
 {
-	const IntervalSet *early = early_values(comparisons);
+	const Comparison *first = linitial(comparisons);
+	IntervalSet *outside = outlying_values(comparisons);
+	ListCell *cell;
 
-	return early != NULL ? column_test(((Comparison *) linitial(comparisons))->column, early)
-						 : NULL;
+	outside->has_null = true;
+	foreach(cell, comparisons)
+		outside->has_null &= null_can_pass(((Comparison *) lfirst(cell))->steps);
+	return set_is_empty(outside) ? NULL : column_test(first->column, outside);
 }
 
 /* The least or the greatest value of a type that comparison_boundable() accepts. */
@@ -171,13 +218,13 @@ comparison_hull(List *comparisons, Datum *lower, Datum *upper)
 {
 	const ValueOrder *order = ((Comparison *) linitial(comparisons))->steps->column_order;
 	const IntervalSet *set = conjunction_set(comparisons);
-	const IntervalSet *early = early_values(comparisons);
+	const IntervalSet *outlying = outlying_values(comparisons);
 	PreimageInterval hull = {preimage_first(), preimage_last()};
 	int64 first;
 	int64 last;
 
-	if (set != NULL && early != NULL)
-		set = set_intersect(set, set_complement(early));
+	if (set != NULL && outlying->count > 0)
+		set = set_intersect(set, set_complement(outlying));
 	if (set != NULL && set->count == 0)
 		return false;
 	if (set != NULL)

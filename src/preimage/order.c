@@ -182,6 +182,13 @@ order_approximate(const ValueOrder *order, Datum value)
 			return DatumGetFloat8(value);
 		case NUMERICOID:
 			return DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, value));
+		case INTERVALOID:
+		{
+			const Interval *interval = DatumGetIntervalP(value);
+
+			return ((double) interval->month * DAYS_PER_MONTH + interval->day) * USECS_PER_DAY +
+				   (double) interval->time;
+		}
 		default:
 			return (double) order_ordinal(order, value);
 	}

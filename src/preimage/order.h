@@ -46,7 +46,7 @@ extern int order_compare_cuts(const ValueOrder *order, PreimageCut a, PreimageCu
 /* Of the cuts that mark one place, always the same one. */
 extern PreimageCut order_canonical_cut(const ValueOrder *order, PreimageCut cut);
 
-/* The nearest double to a number, or the ordinal of a date or timestamp. */
+/* The nearest double to a number, to the ordinal of a time, or to the length of an interval. */
 extern double order_approximate(const ValueOrder *order, Datum value);
 
 /* Infinity, -Infinity or NaN, as a float or a numeric. */

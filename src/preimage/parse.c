@@ -9,6 +9,7 @@
 
 #include "access/nbtree.h"
 #include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
 #include "utils/builtins.h"
@@ -141,13 +142,15 @@ parse_call(Expr *call, Index relid, Step *step, const char **why_not)
 	}
 	if (step->argument < 0 ||
 		(step->rule.argument != RULE_ANY_ARGUMENT && step->rule.argument != step->argument))
+		step->rule.flags |= RULE_UNFIT;
+	else if (step->rule.call_flags != NULL)
+		step->rule.flags |= step->rule.call_flags(step->args, step->argument);
+	if (step->rule.flags & RULE_UNFIT)
 		return refuse(why_not, why_not ? psprintf("no rule for argument %d of %s",
 												  step->argument + 1, format_procedure(function))
 									   : NULL);
 
 	step->collation = exprInputCollation((Node *) call);
-	if (step->rule.call_flags != NULL)
-		step->rule.flags |= step->rule.call_flags(step->args, step->argument);
 	return true;
 }
 
@@ -331,10 +334,31 @@ parse_comparison(Comparison *comparison, Index relid, const char **why_not)
 		return refuse(why_not, "no rule compares these two types");
 	if (steps->order->kind == ORDER_TEXT && !collation_is_bytewise(steps, collation))
 		return refuse(why_not, "the collation does not compare byte by byte");
+	return true;
+}
 
-	comparison->inputs = lcons(steps->comparand, comparison->inputs);
-	comparison->follows_settings = (steps->flags & RULE_FOLLOWS_SETTINGS) != 0;
-	comparison->needs_plan_time = (steps->flags & (RULE_PLAN_TIME_ONLY | RULE_NOT_STRICT)) != 0;
+/* Reads IS [NOT] NULL as IS [NOT] DISTINCT FROM NULL.  On a bare column it narrows nothing. */
+static bool
+parse_null_test(Comparison *comparison, Index relid, const char **why_not)
+{
+	const NullTest *test = (const NullTest *) comparison->clause;
+	ComparisonSteps *steps = comparison->steps;
+
+	comparison->operand = test->arg;
+	comparison->wrapped = is_call(strip_relabels(test->arg));
+	if (test->argisrow || !comparison->wrapped || !uses_relation((Node *) test->arg, relid) ||
+		!parse_operand(comparison, relid, why_not))
+		return false;
+
+	steps->form = FORM_NULL_SAFE;
+	steps->strategy = BTEqualStrategyNumber;
+	steps->negated = test->nulltesttype == IS_NOT_NULL;
+	steps->comparand = (Expr *) makeNullConst(steps->order->type, -1, InvalidOid);
+	steps->comparand_order = steps->order;
+
+	/* A built-in function gives NULL only for NULL or an infinity, which no zone moves. */
+	if (!(steps->flags & RULE_REGISTERED))
+		steps->flags &= ~RULE_FOLLOWS_SETTINGS;
 	return true;
 }
 
@@ -344,8 +368,12 @@ comparison_parse(Expr *clause, Index relid, const char **why_not)
 	ComparisonSteps steps = {0};
 	Comparison comparison = {.clause = clause, .steps = &steps};
 
-	if (!parse_comparison(&comparison, relid, why_not))
+	if (IsA(clause, NullTest) ? !parse_null_test(&comparison, relid, why_not)
+							  : !parse_comparison(&comparison, relid, why_not))
 		return NULL;
+	comparison.inputs = lcons(steps.comparand, comparison.inputs);
+	comparison.follows_settings = (steps.flags & RULE_FOLLOWS_SETTINGS) != 0;
+	comparison.needs_plan_time = (steps.flags & (RULE_PLAN_TIME_ONLY | RULE_NOT_STRICT)) != 0;
 	comparison.steps = memcpy(palloc(sizeof(steps)), &steps, sizeof(steps));
 	return memcpy(palloc(sizeof(comparison)), &comparison, sizeof(comparison));
 }

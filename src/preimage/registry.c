@@ -11,8 +11,9 @@
 #include "registration/rule.h"
 
 static const PreimageRule *const families[] = {
-	arithmetic_rules, date_trunc_rules,		 extract_rules,	  number_cast_rules, prefix_rules,
-	rounding_rules,	  time_arithmetic_rules, time_cast_rules, to_char_rules,	 width_bucket_rules,
+	arithmetic_rules,  date_trunc_rules, duration_rules,	 extract_rules,
+	number_cast_rules, prefix_rules,	 rounding_rules,	 time_arithmetic_rules,
+	time_cast_rules,   to_char_rules,	 width_bucket_rules,
 };
 
 static int
@@ -55,8 +56,11 @@ registry_lookup(Oid function, PreimageRule *rule)
 	const PreimageRule *rules = registry_builtin_rules(&count);
 	const PreimageRule *found = bsearch(&key, rules, count, sizeof(PreimageRule), compare_rules);
 
-	if (found == NULL)
-		return registered_rule(function, rule);
-	*rule = *found;
+	if (found != NULL)
+		*rule = *found;
+	else if (registered_rule(function, rule))
+		rule->flags |= RULE_REGISTERED | RULE_GIVES_NULL;
+	else
+		return false;
 	return true;
 }

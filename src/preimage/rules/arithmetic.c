@@ -147,10 +147,13 @@ static bool
 solve_product(PreimageCut *cut, int outward, Datum factor)
 {
 	Datum quotient = decimal_divide(cut->value, factor);
-	bool exact = DatumGetInt32(DirectFunctionCall1(numeric_min_scale, factor)) == 0 &&
-				 decimal_compare(decimal_multiply(quotient, factor), cut->value) == 0;
+	bool divides = decimal_compare(decimal_multiply(quotient, factor), cut->value) == 0;
+	bool exact = divides && decimal_min_scale(factor) == 0;
 
-	cut->value = exact ? quotient : decimal_divide(decimal_nudge(cut->value, outward), factor);
+	if (exact || (divides && decimal_is_open_end(*cut, outward)))
+		cut->value = quotient;
+	else
+		cut->value = decimal_divide(decimal_nudge(cut->value, outward), factor);
 	return exact;
 }
 
@@ -173,7 +176,9 @@ solve_decimal(PreimageCut *cut, int outward, const void *arg)
 		case MULTIPLY:
 			return solve_product(cut, outward, call->decimal);
 		case DIVIDE:
-			cut->value = decimal_multiply(decimal_nudge(cut->value, outward), call->decimal);
+			if (!decimal_is_open_end(*cut, outward))
+				cut->value = decimal_nudge(cut->value, outward);
+			cut->value = decimal_multiply(cut->value, call->decimal);
 			return false;
 	}
 	pg_unreachable();

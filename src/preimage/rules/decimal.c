@@ -47,7 +47,9 @@ decimal_is_moderate(Datum value)
 {
 	double size = magnitude(value);
 
-	return size < MODERATE_MAGNITUDE && (size > 1 / MODERATE_MAGNITUDE || decimal_sign(value) == 0);
+	return size < MODERATE_MAGNITUDE &&
+		   (size > 1 / MODERATE_MAGNITUDE || decimal_sign(value) == 0) &&
+		   decimal_min_scale(value) <= MODERATE_SCALE;
 }
 
 /* digit * 10^exponent */
@@ -63,12 +65,26 @@ decimal_digit(int digit, int exponent)
 							   Int32GetDatum(-1));
 }
 
+/* A decimal place that every quotient near this value has. */
+static int
+nudge_scale(Datum value)
+{
+	return NUDGE_DIGITS - (int) floor(log10(fmax(magnitude(value), NUDGE_FLOOR)));
+}
+
 Datum
 decimal_nudge(Datum value, int direction)
 {
-	int exponent = (int) floor(log10(fmax(magnitude(value), NUDGE_FLOOR)));
+	return decimal_add(value, decimal_digit(direction, -nudge_scale(value)));
+}
 
-	return decimal_add(value, decimal_digit(direction, exponent - NUDGE_DIGITS));
+bool
+decimal_is_open_end(PreimageCut cut, int outward)
+{
+	int scale = decimal_min_scale(cut.value);
+
+	return (cut.side == PREIMAGE_BEFORE) == (outward > 0) &&
+		   (scale == 0 || scale <= nudge_scale(cut.value));
 }
 
 /*

@@ -19,7 +19,7 @@ typedef enum Rounding
  * A monotonic function that keeps NaN, and sends infinities to infinities.
  * solve() moves a finite cut from the outputs to the inputs, and returns true
  * if that is exact.  Otherwise the new cut must answer to an output that lies
- * a little further in the direction "outward", which is -1 or 1.
+ * no less far in the direction "outward", which is -1 or 1.
  */
 typedef struct DecimalFunction
 {
@@ -43,6 +43,12 @@ extern bool decimal_is_moderate(Datum value);
 /* Moves a moderate value by much more than the rounding error of a numeric division. */
 extern Datum decimal_nudge(Datum value, int direction);
 
+/*
+ * Does the cut leave its value out, and is that short enough to be a quotient?
+ * Rounding never carries a result across such a value, so it needs no nudge.
+ */
+extern bool decimal_is_open_end(PreimageCut cut, int outward);
+
 extern Datum decimal_from_integer(int64 value);
 extern int decimal_sign(Datum value);
 
@@ -51,6 +57,7 @@ extern int decimal_sign(Datum value);
 #define decimal_multiply(a, b) DirectFunctionCall2(numeric_mul, a, b)
 #define decimal_divide(a, b) \
 	DirectFunctionCall1(numeric_trim_scale, DirectFunctionCall2(numeric_div, a, b))
+#define decimal_min_scale(a) DatumGetInt32(DirectFunctionCall1(numeric_min_scale, a))
 #define decimal_compare(a, b) DatumGetInt32(DirectFunctionCall2(numeric_cmp, a, b))
 
 #endif /* CASEOPT_DECIMAL_H */

@@ -260,6 +260,9 @@ periodic_preimage(PreimageRequest *request, int field, const Grid *grid)
 	Spans *times = spans_empty();
 	int steps = 0;
 
+	if (wants_everything(request))
+		return spans_answer_finite(request);
+
 	for (int i = 0; i < request->nknown; i++)
 	{
 		Span known;
@@ -308,11 +311,14 @@ field_flags(List *args, int argument)
 	Grid grid;
 
 	if (name == NULL)
-		return RULE_RISES | RULE_READS_KNOWN;
+		return RULE_RISES | RULE_READS_KNOWN | RULE_GIVES_NULL;
 	field = unit_code(name->constvalue, true);
 	if (years_in_field(field) > 0 || field == DTK_EPOCH)
 		return RULE_RISES;
-	return grid_of_periodic_field(field, &grid) ? RULE_PERIODIC | RULE_READS_KNOWN : RULE_NO_HULL;
+
+	/* The other fields of an infinity are NULL. */
+	return RULE_GIVES_NULL |
+		   (grid_of_periodic_field(field, &grid) ? RULE_PERIODIC | RULE_READS_KNOWN : RULE_NO_HULL);
 }
 
 /* Of a timestamptz, only the epoch is the same in every zone. */

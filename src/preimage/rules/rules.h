@@ -20,6 +20,7 @@
 /* Each ends with an entry of zeros. */
 extern const PreimageRule arithmetic_rules[];
 extern const PreimageRule date_trunc_rules[];
+extern const PreimageRule duration_rules[];
 extern const PreimageRule extract_rules[];
 extern const PreimageRule number_cast_rules[];
 extern const PreimageRule prefix_rules[];
@@ -36,6 +37,14 @@ constant_argument(const List *args, int position)
 	const Const *arg = list_nth(args, position);
 
 	return IsA(arg, Const) && !arg->constisnull ? arg : NULL;
+}
+
+/* Is every output wanted, as for IS NOT NULL? */
+static inline bool
+wants_everything(const PreimageRequest *request)
+{
+	return request->noutputs == 1 && request->outputs[0].from.side == PREIMAGE_FIRST &&
+		   request->outputs[0].to.side == PREIMAGE_LAST;
 }
 
 static inline int

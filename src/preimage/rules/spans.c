@@ -267,6 +267,15 @@ spans_answer(PreimageRequest *request, const Spans *spans)
 	return spans->exact ? PREIMAGE_EXACT : PREIMAGE_OUTER;
 }
 
+PreimageAnswer
+spans_answer_finite(PreimageRequest *request)
+{
+	const ValueOrder *input = order_of_type(request->input_type);
+
+	add_ordinals(request, input, input->min + 1, input->max - 1);
+	return PREIMAGE_EXACT;
+}
+
 Spans *
 spans_before_adding(Spans *spans, int64 microseconds)
 {

@@ -96,6 +96,9 @@ extern Spans *spans_of_outputs(PreimageRequest *request);
 /* Adds the spans, in the unit of the input type, to the answer. */
 extern PreimageAnswer spans_answer(PreimageRequest *request, const Spans *spans);
 
+/* Answers with every input but the infinities. */
+extern PreimageAnswer spans_answer_finite(PreimageRequest *request);
+
 /* Each returns the times that an operation sends into the spans. */
 extern Spans *spans_before_adding(Spans *spans, int64 microseconds);
 extern Spans *spans_before_truncating(Spans *spans, const Grid *grid);

@@ -1,7 +1,6 @@
 /*
  * time_arithmetic.c
- *		Rules for a date or timestamp plus or minus an interval, and for the
- *		difference of two timestamps.
+ *		Rules for a date or timestamp plus or minus an interval.
  *
  *		t + interval '2 hours' < '2024-03-10'	t < '2024-03-09 22:00'
  *		t + interval '1 month' = '2023-02-28'	t is midnight on January 28, 29, 30 or 31
@@ -14,8 +13,11 @@
 
 #include "catalog/pg_type.h"
 #include "common/int.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 
 #include "preimage/compat.h"
+#include "preimage/rules/durations.h"
 #include "preimage/rules/rules.h"
 #include "preimage/rules/zone.h"
 
@@ -67,13 +69,19 @@ interval_preimage(PreimageRequest *request, int sign)
 static Datum
 plus_interval_rule(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_PREIMAGE(interval_preimage(PG_GETARG_PREIMAGE_REQUEST(), 1));
+	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
+
+	PG_RETURN_PREIMAGE(request->argument == 0 ? interval_preimage(request, 1)
+											  : duration_added_preimage(request, 1));
 }
 
 static Datum
 minus_interval_rule(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_PREIMAGE(interval_preimage(PG_GETARG_PREIMAGE_REQUEST(), -1));
+	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
+
+	PG_RETURN_PREIMAGE(request->argument == 0 ? interval_preimage(request, -1)
+											  : duration_added_preimage(request, -1));
 }
 
 /* Hours and less are the same in every zone. */
@@ -90,81 +98,35 @@ zone_flags(List *args, int argument)
 	return RULE_FOLLOWS_SETTINGS;
 }
 
-/*
- * Intervals compare by their length, so the difference need not be split into
- * days.  An infinite timestamp fails or gives an infinite interval, by version.
- */
-typedef struct Difference
+static int
+sum_flags(List *args, int argument)
 {
-	Timestamp other;
-	PreimageCut cut;
-} Difference;
+	bool zoned = getBaseType(exprType(linitial(args))) == TIMESTAMPTZOID;
 
-static bool
-difference_has_crossed(PreimageRequest *request, Datum input, void *arg)
-{
-	const Difference *difference = arg;
-	Timestamp time = DatumGetTimestamp(input);
-	bool falls = request->argument == 1;
-	Interval length = {0};
-
-	if (TIMESTAMP_NOT_FINITE(time) ||
-		pg_sub_s64_overflow(falls ? difference->other : time, falls ? time : difference->other,
-							&length.time))
-		return time > difference->other;
-	return preimage_is_beyond(request, IntervalPGetDatum(&length), difference->cut) != falls;
+	if (argument == 0)
+		return zoned ? zone_flags(args, argument) : 0;
+	return duration_is_uniform(lsecond(args), zoned) ? 0 : RULE_UNFIT;
 }
 
-/* Beyond this many months from zero, a bound may be one that only an infinity reaches. */
-#define MODERATE_MONTHS 1000000
-
-static bool
-solve_difference(PreimageRequest *request, Timestamp other, PreimageCut *cut)
+static int
+difference_flags(List *args, int argument)
 {
-	Difference difference = {other, *cut};
-	Interval longest = {.month = MODERATE_MONTHS};
-	Interval shortest = {.month = -MODERATE_MONTHS};
-
-	if (!preimage_has_value(*cut))
-	{
-		if (request->argument == 1)
-			*cut = cut->side == PREIMAGE_FIRST ? preimage_last() : preimage_first();
-		return true;
-	}
-	return preimage_is_beyond(request, IntervalPGetDatum(&longest), *cut) &&
-		   !preimage_is_beyond(request, IntervalPGetDatum(&shortest), *cut) &&
-		   request->search(request, difference_has_crossed, &difference, cut);
+	return sum_flags(args, argument) | subtraction_flags(args, argument);
 }
 
-static Datum
-difference_rule(PG_FUNCTION_ARGS)
-{
-	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
-	Timestamp other = DatumGetTimestamp(request->args[1 - request->argument]);
-	bool falls = request->argument == 1;
-
-	if (TIMESTAMP_NOT_FINITE(other))
-		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
-	for (int i = 0; i < request->noutputs; i++)
-	{
-		PreimageCut from = request->outputs[i].from;
-		PreimageCut to = request->outputs[i].to;
-
-		if (!solve_difference(request, other, &from) || !solve_difference(request, other, &to))
-			PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
-		request->add(request, falls ? to : from, falls ? from : to);
-	}
-	PG_RETURN_PREIMAGE(PREIMAGE_EXACT);
-}
+#define PLUS_RULE(oid) \
+	RULE(oid, plus_interval_rule, RULE_ANY_ARGUMENT, RULE_RISES, .call_flags = sum_flags)
+#define MINUS_RULE(oid) \
+	RULE(oid, minus_interval_rule, RULE_ANY_ARGUMENT, 0, .call_flags = difference_flags)
 
 /* The planner inlines interval + t as t + interval. */
 const PreimageRule time_arithmetic_rules[] = {
-	RULE(F_DATE_PL_INTERVAL, plus_interval_rule, 0, RULE_RISES),
-	RULE(F_DATE_MI_INTERVAL, minus_interval_rule, 0, RULE_RISES),
-	RULE(F_TIMESTAMP_PL_INTERVAL, plus_interval_rule, 0, RULE_RISES),
-	RULE(F_TIMESTAMP_MI_INTERVAL, minus_interval_rule, 0, RULE_RISES),
-	RULE(F_TIMESTAMPTZ_PL_INTERVAL, plus_interval_rule, 0, RULE_RISES, .call_flags = zone_flags),
-	RULE(F_TIMESTAMPTZ_MI_INTERVAL, minus_interval_rule, 0, RULE_RISES, .call_flags = zone_flags),
+	PLUS_RULE(F_DATE_PL_INTERVAL),
+	MINUS_RULE(F_DATE_MI_INTERVAL),
+	PLUS_RULE(F_TIMESTAMP_PL_INTERVAL),
+	MINUS_RULE(F_TIMESTAMP_MI_INTERVAL),
+	PLUS_RULE(F_TIMESTAMPTZ_PL_INTERVAL),
+	MINUS_RULE(F_TIMESTAMPTZ_MI_INTERVAL),
 #ifdef F_DATE_ADD_TIMESTAMPTZ_INTERVAL
 	RULE(F_DATE_ADD_TIMESTAMPTZ_INTERVAL, plus_interval_rule, 0, RULE_RISES,
 		 .call_flags = zone_flags),
@@ -175,7 +137,5 @@ const PreimageRule time_arithmetic_rules[] = {
 	RULE(F_DATE_SUBTRACT_TIMESTAMPTZ_INTERVAL_TEXT, minus_interval_rule, 0, RULE_RISES,
 		 .call_flags = zone_flags),
 #endif
-	RULE(F_TIMESTAMP_MI, difference_rule, RULE_ANY_ARGUMENT, 0, .call_flags = subtraction_flags),
-	RULE(F_TIMESTAMPTZ_MI, difference_rule, RULE_ANY_ARGUMENT, 0, .call_flags = subtraction_flags),
 	{0},
 };

@@ -170,6 +170,8 @@ to_char_rule(PG_FUNCTION_ARGS)
 
 	if (!parse_format(TextDatumGetCString(request->args[1]), &format))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	if (wants_everything(request))
+		PG_RETURN_PREIMAGE(spans_answer_finite(request));
 
 	for (int i = 0; i < request->noutputs; i++)
 	{
@@ -198,9 +200,11 @@ format_flags(List *args, int argument)
 			   : RULE_NO_HULL;
 }
 
+/* An infinity is printed as NULL. */
 const PreimageRule to_char_rules[] = {
-	RULE(F_TO_CHAR_TIMESTAMP_TEXT, to_char_rule, 0, RULE_DROPS_ERA, .call_flags = format_flags),
-	RULE(F_TO_CHAR_TIMESTAMPTZ_TEXT, to_char_rule, 0, RULE_DROPS_ERA | RULE_FOLLOWS_SETTINGS,
+	RULE(F_TO_CHAR_TIMESTAMP_TEXT, to_char_rule, 0, RULE_DROPS_ERA | RULE_GIVES_NULL,
 		 .call_flags = format_flags),
+	RULE(F_TO_CHAR_TIMESTAMPTZ_TEXT, to_char_rule, 0,
+		 RULE_DROPS_ERA | RULE_GIVES_NULL | RULE_FOLLOWS_SETTINGS, .call_flags = format_flags),
 	{0},
 };

@@ -75,6 +75,8 @@ solve_bucket(PreimageCut *cut, int outward, const void *arg)
 	const Buckets *buckets = arg;
 	Datum passed = decimal_subtract(cut->value, decimal_from_integer(1));
 	bool before_all = decimal_sign(passed) < 0;
+	Datum product;
+	Datum offset;
 
 	if (before_all || decimal_compare(passed, buckets->count) > 0)
 	{
@@ -84,8 +86,14 @@ solve_bucket(PreimageCut *cut, int outward, const void *arg)
 		cut->side = before_all ? PREIMAGE_BEFORE : PREIMAGE_AFTER;
 		return false;
 	}
-	passed = decimal_multiply(decimal_nudge(passed, outward), buckets->width);
-	cut->value = decimal_add(buckets->start, decimal_divide(passed, buckets->count));
+
+	/* Rounding only ever moves a value up into a bucket, so an exact upper edge can stay. */
+	product = decimal_multiply(passed, buckets->width);
+	offset = decimal_divide(product, buckets->count);
+	if (outward < 0 || decimal_compare(decimal_multiply(offset, buckets->count), product) != 0)
+		offset = decimal_divide(decimal_multiply(decimal_nudge(passed, outward), buckets->width),
+								buckets->count);
+	cut->value = decimal_add(buckets->start, offset);
 	return false;
 }
 
