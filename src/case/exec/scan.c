@@ -14,11 +14,17 @@
 #include "case/exec/node.h"
 #include "case/target_list.h"
 
+typedef struct Output
+{
+	Step *step;
+	Vector values; /* the step's, in this batch */
+} Output;
+
 typedef struct CaseScanState
 {
 	CaseNode node;
 	int noutputs;
-	Step **outputs; /* for custom_scan_tlist */
+	Output *outputs; /* for custom_scan_tlist */
 	ProjectionInfo *whole_row;
 
 	Mask deferred;	/* by an output */
@@ -37,9 +43,9 @@ begin_scan(CustomScanState *css, EState *estate, int eflags)
 	scan->node.streams = true;
 	case_node_begin(&scan->node, eflags);
 
-	scan->outputs = palloc(list_length(plan->custom_scan_tlist) * sizeof(Step *));
+	scan->outputs = palloc(list_length(plan->custom_scan_tlist) * sizeof(Output));
 	foreach(lc, plan->custom_scan_tlist)
-		scan->outputs[scan->noutputs++] =
+		scan->outputs[scan->noutputs++].step =
 			compile_expression(&scan->node.program, lfirst_node(TargetEntry, lc)->expr, FORM_DATUM);
 	scan->whole_row = ExecBuildProjectionInfo(
 		(List *) case_node_interpreted(&scan->node, whole_row), css->ss.ps.ps_ExprContext,
@@ -71,13 +77,26 @@ compute_batch(CaseScanState *scan)
 		scan->deferred = NO_ROWS;
 		for (int i = 0; i < scan->noutputs; i++)
 		{
-			case_node_run(node, scan->outputs[i], live);
-			scan->deferred |= scan->outputs[i]->deferred;
+			Output *output = &scan->outputs[i];
+
+			case_node_run(node, output->step, live);
+			output->values = step_vector(output->step);
+			scan->deferred |= output->step->deferred;
 		}
 		scan->irregular = scan->deferred | node->undecided;
 		return mask_next(live, 0);
 	}
 	return -1;
+}
+
+static inline void
+store_outputs(const Output *outputs, int count, size_t row, Datum *values, bool *nulls)
+{
+	for (int i = 0; i < count; i++)
+	{
+		values[i] = (Datum) vector_at(outputs[i].values, row);
+		nulls[i] = mask_has(&outputs[i].step->nulls, row);
+	}
 }
 
 static TupleTableSlot *
@@ -108,13 +127,7 @@ next_row(CustomScanState *css)
 	if (unlikely(mask_has(&scan->deferred, row)))
 		return ExecProject(scan->whole_row);
 
-	for (int i = 0; i < scan->noutputs; i++)
-	{
-		const Step *output = scan->outputs[i];
-
-		slot->tts_values[i] = (Datum) vector_at(step_vector(output), row);
-		slot->tts_isnull[i] = mask_has(&output->nulls, row);
-	}
+	store_outputs(scan->outputs, scan->noutputs, row, slot->tts_values, slot->tts_isnull);
 	if (css->ss.ps.ps_ProjInfo == NULL)
 		return slot;
 

@@ -139,6 +139,15 @@ box(Program *program, Datum numeric)
 		if (program->nboxes > 0)
 			memcpy(program->boxes, full, program->nboxes * sizeof(Datum));
 	}
+
+	/* Otherwise each of the server's functions would copy it, to widen its header. */
+	if (VARATT_IS_SHORT(DatumGetPointer(numeric)) && !VARATT_IS_EXTERNAL(DatumGetPointer(numeric)))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(program->batch_memory);
+
+		numeric = PointerGetDatum(PG_DETOAST_DATUM(numeric));
+		MemoryContextSwitchTo(caller);
+	}
 	program->boxes[program->nboxes] = numeric;
 	return (int64) program->nboxes++ << DECIMAL_SCALE_BITS | DECIMAL_BOXED;
 }

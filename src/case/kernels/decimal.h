@@ -70,7 +70,7 @@ extern bool numeric_is_modest(Datum numeric);
 /* Returns false if the numeric would have to be boxed. */
 extern bool decimal_parse(Datum numeric, int64 *word);
 
-/* Boxes the numeric if it must.  The numeric is not copied. */
+/* Boxes the numeric if it must.  The numeric must outlive the word. */
 extern int64 decimal_from_numeric(Program *program, Datum numeric);
 extern void decimals_from_numerics(Program *program, Vector numerics, const Mask *rows,
 								   int64 *words);

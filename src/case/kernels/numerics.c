@@ -44,6 +44,18 @@ step_encode(Step *arg)
 	return step_make(arg->program, &(StepKey){.kernel = encode_kernel, STEP_ARGS(arg)});
 }
 
+/* An operand that was decoded still has its numeric. */
+static Datum
+operand_numeric(const Step *step, int arg, size_t row)
+{
+	const Step *operand = step->key.args[arg];
+	int64 word = vector_at(step_vector(operand), row);
+
+	if (operand->key.kernel == decode_kernel && !decimal_is_boxed(word))
+		return (Datum) vector_at(step_arg(operand, 0), row);
+	return decimal_to_numeric(step->program, word);
+}
+
 /*
  * Calls one of the server's operators for a row that does not fit.  Returns
  * false, having deferred the row, unless both operands are modest.
@@ -51,8 +63,8 @@ step_encode(Step *arg)
 static pg_noinline bool
 call_server(Step *step, size_t row, PGFunction function, Datum *result)
 {
-	Datum left = decimal_to_numeric(step->program, vector_at(step_arg(step, 0), row));
-	Datum right = decimal_to_numeric(step->program, vector_at(step_arg(step, 1), row));
+	Datum left = operand_numeric(step, 0, row);
+	Datum right = operand_numeric(step, 1, row);
 
 	if (!numeric_is_modest(left) || !numeric_is_modest(right))
 	{
