@@ -82,6 +82,8 @@ DECLARE c NO SCROLL CURSOR FOR SELECT id, CASE WHEN qty < 3 THEN 1 END FROM item
 MOVE 700 IN c;
 DELETE FROM item WHERE CURRENT OF c RETURNING id;
 EXPLAIN (COSTS OFF) DECLARE d CURSOR FOR SELECT id, CASE WHEN qty < 3 THEN 1 END FROM item;
+-- SET TimeZone between two fetches would change this one's rows.
+EXPLAIN (COSTS OFF) DECLARE e NO SCROLL CURSOR FOR SELECT CASE WHEN qty < extract(hour FROM now()) THEN 1 END FROM item;
 ROLLBACK;
 
 -- INSERT takes its rows from the node, even from the same table.

@@ -40,7 +40,7 @@ place_below(const Place *place, const Plan *plan)
 	if (IsA(plan, Sort) || IsA(plan, Hash) || IsA(plan, Agg))
 	{
 		below.fraction_read = 1;
-		below.in_cursor = false;
+		below.reader = READER_EXECUTOR;
 	}
 	else if (IsA(plan, Limit))
 		below.fraction_read *= Max(fraction_under_limit(plan), 0);
@@ -83,13 +83,15 @@ statement_obstacle(const PlannedStmt *stmt)
 }
 
 /* Unless told otherwise, a cursor lets its reader go backward if the stock plan can. */
-static bool
-may_scroll(int cursor_options)
+static Reader
+reader_of(int cursor_options)
 {
 	if (cursor_options & CURSOR_OPT_NO_SCROLL)
-		return false;
-	return (cursor_options & (CURSOR_OPT_SCROLL | CURSOR_OPT_FAST_PLAN)) != 0 ||
-		   (cursor_options & CURSOR_OPT_PARALLEL_OK) == 0;
+		return READER_CURSOR;
+	if ((cursor_options & (CURSOR_OPT_SCROLL | CURSOR_OPT_FAST_PLAN)) != 0 ||
+		(cursor_options & CURSOR_OPT_PARALLEL_OK) == 0)
+		return READER_SCROLLING;
+	return READER_EXECUTOR;
 }
 
 /* The planner decided on JIT compilation by a cost that included the work of the new nodes. */
@@ -108,8 +110,7 @@ void
 case_nodes_insert(PlannedStmt *stmt, int cursor_options)
 {
 	Statement statement = {.stmt = stmt, .obstacle = statement_obstacle(stmt), .last_node_id = -1};
-	Place top = {
-		.statement = &statement, .fraction_read = 1, .in_cursor = may_scroll(cursor_options)};
+	Place top = {.statement = &statement, .fraction_read = 1, .reader = reader_of(cursor_options)};
 	Cost cost = stmt->planTree->total_cost;
 
 	if (statement.obstacle != NULL && !decisions_wanted())

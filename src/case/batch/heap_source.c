@@ -69,7 +69,7 @@ prefetch_page(HeapSource *heap, Buffer buffer)
 	heap->sparse_page = heap->npending < DENSE_PAGE_TUPLES;
 	if (!heap->sparse_page)
 		for (int offset = 0; offset < BLCKSZ; offset += LINE_BYTES)
-			__builtin_prefetch(page + offset);
+			__builtin_prefetch(page + offset, 0, 2);
 }
 
 static bool

@@ -62,7 +62,9 @@ counters_count_rows(CaseNode *node)
 		Conditional *conditional = step->state;
 		Mask claimed = rows & conditional->claimed;
 
-		counters[0] += conditional->early_exits;
+		/* A pass over undecided rows could tell of rows that a policy hides. */
+		if (mask_is_empty(&node->undecided))
+			counters[0] += conditional->early_exits;
 		conditional->early_exits = 0;
 		foreach_row(row, claimed)
 		{

@@ -76,13 +76,12 @@ build_interval_shift(const Call *call)
 
 /* Returns the unit if the function takes it, or else -1: the interpreter judges any other. */
 static int
-valid_unit(const Call *call, bool truncates)
+valid_unit(const Const *constant, Oid type, bool truncates)
 {
-	const Const *constant = step_constant(call->args[0]);
 	char *name;
 	int unit;
 
-	if (constant == NULL)
+	if (constant == NULL || !IsA(constant, Const) || constant->constisnull)
 		return -1;
 	name = TextDatumGetCString(constant->constvalue);
 	for (char *c = name; *c != '\0'; c++)
@@ -101,7 +100,7 @@ valid_unit(const Call *call, bool truncates)
 			return unit;
 		case DTK_HOUR:
 		case DTK_MINUTE:
-			return call->detail != DATEOID ? unit : -1;
+			return type != DATEOID ? unit : -1;
 		case DTK_DOW:
 		case DTK_ISODOW:
 		case DTK_DOY:
@@ -115,7 +114,7 @@ valid_unit(const Call *call, bool truncates)
 Step *
 build_date_trunc(const Call *call)
 {
-	if (valid_unit(call, true) < 0)
+	if (valid_unit(step_constant(call->args[0]), call->detail, true) < 0)
 		return NULL;
 	return step_call(call, step_ordinary(call->args[1], call->detail));
 }
@@ -177,7 +176,7 @@ field_kernel(Step *step, const Mask *rows)
 Step *
 build_date_field(const Call *call)
 {
-	int unit = valid_unit(call, false);
+	int unit = valid_unit(step_constant(call->args[0]), call->detail, false);
 	Call cast = {.program = call->program, .nargs = 1};
 	Step *arg;
 	Step *field;
@@ -193,4 +192,18 @@ build_date_field(const Call *call)
 		return build_numeric_from_integer(&cast);
 	cast.detail = FLOAT_FROM_INTEGER;
 	return build_float_operation(&cast);
+}
+
+bool
+date_function_gives_periods(const FuncExpr *expr)
+{
+	const FunctionKernel *kernel = function_kernel(expr->funcid);
+
+	if (kernel == NULL)
+		return false;
+	if (kernel->build == build_date_field)
+		return valid_unit(linitial(expr->args), kernel->detail, false) >= 0;
+	if (kernel->build == build_date_trunc)
+		return valid_unit(linitial(expr->args), DATEOID, true) >= 0;
+	return kernel->build == build_date_cast;
 }

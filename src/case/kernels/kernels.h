@@ -124,6 +124,9 @@ extern Step *build_interval_shift(const Call *call);
 extern Step *build_date_trunc(const Call *call);
 extern Step *build_date_field(const Call *call);
 
+/* Does it give a field such as the month, or whole days at the finest? */
+extern bool date_function_gives_periods(const FuncExpr *expr);
+
 /*
  * calls.c: calls the function itself, which must not raise for any row that
  * "guard" does not defer.  The guard may be NULL.

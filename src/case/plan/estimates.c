@@ -16,10 +16,9 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
-#include "utils/fmgroids.h"
 #include "utils/syscache.h"
 
-#include "case/engine/compile.h"
+#include "case/kernels/kernels.h"
 #include "case/plan/agg_input.h"
 
 /* A report by some field of a date, or by a truncated one, is taken to have no more periods. */
@@ -68,20 +67,6 @@ count_column_values(const Place *place, Plan *owner, const Var *var)
 	return count > 0 ? count : INFINITY;
 }
 
-/* The kernels of dates take no unit below the minute, and no epoch. */
-static bool
-gives_periods(FuncExpr *expr)
-{
-	const FunctionKernel *kernel = function_kernel(expr->funcid);
-	Program program = {0};
-
-	if (expr->funcid == F_DATE_TIMESTAMP || expr->funcid == F_DATE_TIMESTAMPTZ)
-		return true;
-	return kernel != NULL &&
-		   (kernel->build == build_date_field || kernel->build == build_date_trunc) &&
-		   compile_expression(&program, (Expr *) expr, FORM_DATUM)->deferred_share == 0;
-}
-
 static double
 count_remainders(const OpExpr *expr)
 {
@@ -113,7 +98,7 @@ count_values(const Place *place, Plan *owner, Expr *expr)
 		case T_RelabelType:
 			return count_values(place, owner, ((RelabelType *) expr)->arg);
 		case T_FuncExpr:
-			return gives_periods((FuncExpr *) expr) ? PERIODS : INFINITY;
+			return date_function_gives_periods((FuncExpr *) expr) ? PERIODS : INFINITY;
 		case T_OpExpr:
 			return count_remainders((OpExpr *) expr);
 		case T_CaseExpr:

@@ -21,12 +21,20 @@ typedef struct Statement
 	Cost cost_taken_over; /* by the new nodes */
 } Statement;
 
+/* Who takes a node's rows as they come. */
+typedef enum Reader
+{
+	READER_EXECUTOR,
+	READER_CURSOR,	 /* other commands can run between two rows */
+	READER_SCROLLING /* a cursor that can also go backward */
+} Reader;
+
 /* What the nodes above mean for one place in the plan. */
 typedef struct Place
 {
 	Statement *statement;
 	double fraction_read; /* of the rows that it returns */
-	bool in_cursor;		  /* are they a cursor's, as they come? */
+	Reader reader;
 	bool in_parallel;
 	bool needs_case; /* is a COALESCE not enough for a node? */
 } Place;

@@ -15,6 +15,7 @@
 
 #include "access/htup_details.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 
 #include "case/engine/compile.h"
 #include "case/plan/placement.h"
@@ -71,8 +72,11 @@ scan_obstacle(const Place *place, Plan *scan)
 
 	if (place->statement->obstacle != NULL)
 		return place->statement->obstacle;
-	if (place->in_cursor)
+	if (place->reader == READER_SCROLLING)
 		return "a cursor may fetch these rows backward";
+	if (place->reader == READER_CURSOR &&
+		contain_mutable_functions((Node *) list_make2(scan->targetlist, scan->qual)))
+		return "a setting that a function depends on may change between a cursor's fetches";
 	return obstacle != NULL ? obstacle : page_reading_obstacle(place, scan);
 }
 
