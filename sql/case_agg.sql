@@ -92,6 +92,7 @@ RESET work_mem;
 SELECT sum(CASE WHEN id = 8 THEN id * 2147483647 END), sum(CASE WHEN id = 7 THEN id / (id - 7) END) FROM sale;
 SELECT sum(CASE WHEN id = 7 THEN id * 2147483647 END), sum(CASE WHEN id = 7 THEN id / (id - 7) END) FROM sale;
 SELECT sum(CASE WHEN id < 3 THEN 1e308::float8 END), sum(CASE WHEN id = 7 THEN id / (id - 7) END) FROM sale;
+SELECT sum(CASE WHEN id < 3 THEN 1e308::float8 END), sum(CASE WHEN id = 2 THEN id / (id - 2) END) FROM sale;
 SELECT sum(90 / qty) FILTER (WHERE qty > 0 AND id::text <> '') FROM sale;
 SELECT sum(CASE WHEN id = 7 THEN id * 2147483647 END) FROM (SELECT id FROM sale WHERE id / (id - 8) < 9 LIMIT 99999) s;
 

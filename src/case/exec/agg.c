@@ -221,43 +221,45 @@ interpret_operand(CaseAggState *agg, Operand *operand, int row)
 	return true;
 }
 
-static void
-interpret_row(CaseAggState *agg, int row)
+/* Returns false if the filter drops the row. */
+static bool
+interpret_columns(CaseAggState *agg, int row)
 {
 	if (!case_node_interpret_row(&agg->node, row))
-		return;
-
+		return false;
 	for (int i = 0; i < agg->ncolumns; i++)
 		interpret_operand(agg, &agg->columns[i], row);
+	return true;
+}
 
-	for (int i = 0; i < list_length(agg->aggrefs); i++)
+static void
+interpret_aggregate(CaseAggState *agg, int number, int row)
+{
+	Aggregate *aggregate = &agg->aggregates[number];
+
+	if (mask_has(&aggregate->filter.deferred, row))
 	{
-		Aggregate *aggregate = &agg->aggregates[i];
+		bool isnull;
+		Datum passes = ExecEvalExprSwitchContext(aggregate->filter.state,
+												 agg->node.css.ss.ps.ps_ExprContext, &isnull);
 
-		if (mask_has(&aggregate->filter.deferred, row))
-		{
-			bool isnull;
-			Datum passes = ExecEvalExprSwitchContext(aggregate->filter.state,
-													 agg->node.css.ss.ps.ps_ExprContext, &isnull);
+		if (isnull || !DatumGetBool(passes))
+			return;
+		mask_add(&aggregate->rows, row);
+	}
+	if (interpret_operand(agg, &aggregate->argument, row))
+	{
+		Mask only = NO_ROWS;
 
-			if (isnull || !DatumGetBool(passes))
-				continue;
-			mask_add(&aggregate->rows, row);
-		}
-		if (interpret_operand(agg, &aggregate->argument, row))
-		{
-			Mask only = NO_ROWS;
-
-			mask_add(&only, row);
-			watch_for_overflow(agg, i, &only);
-		}
+		mask_add(&only, row);
+		watch_for_overflow(agg, number, &only);
 	}
 }
 
 /*
  * Interprets the irregular rows from "first" on, and returns the end of the
- * rows that can now be aggregated.  Where adding a row might raise, that is
- * done before a later row is interpreted.
+ * rows that can now be aggregated together.  Once adding might raise, no
+ * irregular row is among them.
  */
 static int
 interpret_rows(CaseAggState *agg, int first, int end)
@@ -265,29 +267,49 @@ interpret_rows(CaseAggState *agg, int first, int end)
 	for (int row = mask_next(&agg->irregular, first); row < end;
 		 row = mask_next(&agg->irregular, row + 1))
 	{
-		if (row > first &&
-			(agg->may_overflow || agg->scratch->mem_allocated > MAX_INTERPRETED_BYTES))
+		if (agg->may_overflow || agg->scratch->mem_allocated > MAX_INTERPRETED_BYTES)
 			return row;
-		interpret_row(agg, row);
+		if (!interpret_columns(agg, row))
+			continue;
+		for (int i = 0; i < agg->table->naccumulators; i++)
+		{
+			interpret_aggregate(agg, i, row);
+			if (agg->may_overflow)
+				return row;
+		}
 	}
 	return end;
 }
 
+/*
+ * Aggregates the live rows of a range.  "in_turn" is for a single irregular
+ * row: each aggregate advances before the next one's argument is interpreted.
+ */
 static void
-aggregate_rows(CaseAggState *agg, const Mask *rows)
+aggregate_rows(CaseAggState *agg, int first, int end, bool in_turn)
 {
 	AggTable *table = agg->table;
-	MemoryContext caller =
-		MemoryContextSwitchTo(agg->node.css.ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
-	const uint32 *groups = table_add_rows(table, agg->column_inputs, rows);
+	Mask rows = agg->node.program.source->live;
+	const uint32 *groups;
+	MemoryContext caller;
 
+	mask_keep_range(&rows, first, end);
+	if (mask_is_empty(&rows) || (in_turn && !interpret_columns(agg, first)))
+		return;
+
+	caller = MemoryContextSwitchTo(agg->node.css.ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
+	groups = table_add_rows(table, agg->column_inputs, &rows);
 	for (int i = 0; i < table->naccumulators; i++)
 	{
 		const Aggregate *aggregate = &agg->aggregates[i];
 		const Input *input = aggregate->argument.input;
-		Addends addends = {*rows & aggregate->rows & ~input->nulls, input->values, groups};
 
-		accumulator_advance(&table->accumulators[i], &addends, table->ngroups);
+		if (in_turn)
+			interpret_aggregate(agg, i, first);
+		accumulator_advance(
+			&table->accumulators[i],
+			&(Addends){rows & aggregate->rows & ~input->nulls, input->values, groups},
+			table->ngroups);
 	}
 	MemoryContextSwitchTo(caller);
 }
@@ -302,7 +324,6 @@ fill_table(CaseAggState *agg)
 	{
 		Source *source = node->program.source;
 		int first;
-		Mask rows;
 
 		if (source == NULL || node->position == source->nrows)
 		{
@@ -320,10 +341,10 @@ fill_table(CaseAggState *agg)
 		first = node->position;
 		node->position =
 			interpret_rows(agg, first, Min(first + agg->table->max_rows, source->nrows));
-		rows = source->live;
-		mask_keep_range(&rows, first, node->position);
-		if (!mask_is_empty(&rows))
-			aggregate_rows(agg, &rows);
+		if (node->position > first)
+			aggregate_rows(agg, first, node->position, false);
+		else
+			aggregate_rows(agg, first, ++node->position, true);
 		MemoryContextReset(agg->scratch);
 	}
 

@@ -8,8 +8,8 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "case/engine/leaves.h"
@@ -25,6 +25,16 @@ function_may_raise(Oid function, void *context)
 	return kernel != NULL ? (kernel->flags & MAY_RAISE) != 0 : !get_func_leakproof(function);
 }
 
+/* Something like current_date - 30, which is common and in practice does not fail. */
+static bool
+is_relative_date(Node *expr)
+{
+	Oid type = exprType(expr);
+
+	return (type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID) &&
+		   expression_is_invariant(expr, NIL) && expression_obstacle(expr) == NULL;
+}
+
 static bool
 may_raise(Node *node, void *context)
 {
@@ -37,6 +47,7 @@ may_raise(Node *node, void *context)
 		case T_Const:
 		case T_Param:
 		case T_CaseTestExpr:
+		case T_SQLValueFunction:
 			return false;
 		case T_List:
 		case T_TargetEntry:
@@ -47,6 +58,9 @@ may_raise(Node *node, void *context)
 		case T_CaseExpr:
 		case T_CoalesceExpr:
 			return expression_tree_walker(node, may_raise, context);
+		case T_ArrayExpr:
+			return ((ArrayExpr *) node)->multidims ||
+				   expression_tree_walker(node, may_raise, context);
 		case T_FuncExpr:
 		case T_OpExpr:
 		case T_DistinctExpr:
@@ -54,13 +68,10 @@ may_raise(Node *node, void *context)
 		case T_ScalarArrayOpExpr:
 			if (!check_functions_in_node(node, function_may_raise, NULL))
 				return expression_tree_walker(node, may_raise, context);
-			break;
+			return !is_relative_date(node);
 		default:
-			break;
+			return true;
 	}
-
-	/* Something like current_date - 30 fails for the first row that gets there or for none. */
-	return !expression_is_invariant(node, NIL) || expression_obstacle(node) != NULL;
 }
 
 bool
