@@ -89,6 +89,11 @@ PREPARE on_day(date) AS SELECT id FROM ev WHERE ts::date = $1;
 SELECT scans($$EXECUTE on_day('2024-01-05')$$);
 SELECT scans($$EXECUTE on_day('infinity')$$);
 SELECT scans('EXECUTE on_day(NULL)');
+-- Each value of a short list has its own bounds.
+PREPARE on_days(date, date) AS SELECT id FROM ev WHERE ts::date IN ($1, $2);
+RESET enable_bitmapscan;
+SELECT s FROM scans($$EXECUTE on_days('2024-01-05', '2024-04-05')$$) s WHERE s ~ 'Index Cond|rows';
+SET enable_bitmapscan = off;
 SELECT scans('SELECT id FROM ev WHERE ts::date = (SELECT min(day) FROM few)');
 
 -- A cached plan follows the time zone.
@@ -112,6 +117,10 @@ SET enable_mergejoin = off;
 SELECT scans('SELECT id FROM few JOIN ev ON ts::date = day');
 RESET enable_nestloop;
 RESET enable_mergejoin;
+-- The other table can also supply an argument.
+CREATE TABLE office AS SELECT 'Asia/Tokyo' AS zone, date '2024-01-05' AS day;
+ANALYZE office;
+SELECT s FROM scans('SELECT id FROM office JOIN zoned ON (tz AT TIME ZONE zone)::date = day') s WHERE s !~ '^Filter';
 -- A loop over a few wide buckets would read the whole table through the index.
 CREATE TABLE shuffled AS SELECT id, x FROM ev WHERE id < 20000 ORDER BY md5(id::text);
 CREATE INDEX ON shuffled (x);

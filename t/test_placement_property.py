@@ -120,6 +120,7 @@ class Generator(dict):
         "{date} {op} {day}",
         "{date} {op} {day}",
         "{date} BETWEEN {day} AND {day}",
+        "{date} IN ({day}, {day})",
         "{number} IS {negate} NULL",
         "(t.x IS NOT NULL AND t.ts IS NOT NULL)",
         "(extract(year FROM t.ts) = 2023 AND extract(day FROM t.ts) {op} {n})",
@@ -138,6 +139,8 @@ class Generator(dict):
         "{date} {op} p.day",
         "{number} {op} p.k",
         "{date} BETWEEN p.day AND p.day + 1",
+        "t.k + p.k = p.id + 3",
+        "(t.ts + p.k * interval '1 hour')::date = p.day",
         "({date} = p.day OR {number} = p.x)",
         "t.k = p.k AND {date} = p.day",
     )

@@ -232,6 +232,49 @@ condition_not_true(Expr *condition)
 	return (Expr *) test;
 }
 
+static List *
+elements_of(Expr *array, int limit)
+{
+	const Const *constant = (Const *) array;
+	List *elements = NIL;
+	ArrayType *values;
+	ArrayIterator iterator;
+	Const *element;
+
+	if (IsA(array, ArrayExpr))
+		return ((ArrayExpr *) array)->multidims ? NIL : ((ArrayExpr *) array)->elements;
+	if (!IsA(array, Const) || constant->constisnull)
+		return NIL;
+
+	values = DatumGetArrayTypeP(constant->constvalue);
+	iterator = array_create_iterator(values, 0, NULL);
+	element = makeNullConst(ARR_ELEMTYPE(values), -1, constant->constcollid);
+	while (list_length(elements) <= limit &&
+		   array_iterate(iterator, &element->constvalue, &element->constisnull))
+		elements = lappend(elements, copyObject(element));
+	return elements;
+}
+
+Expr *
+condition_split_list(Expr *condition, int limit)
+{
+	const ScalarArrayOpExpr *list = (ScalarArrayOpExpr *) condition;
+	List *elements;
+	List *tests = NIL;
+	ListCell *lc;
+
+	if (!IsA(condition, ScalarArrayOpExpr) || !list->useOr)
+		return NULL;
+	elements = elements_of(lsecond(list->args), limit);
+	if (elements == NIL || list_length(elements) > limit)
+		return NULL;
+
+	foreach(lc, elements)
+		tests = lappend(tests, make_opclause(list->opno, BOOLOID, false, linitial(list->args),
+											 lfirst(lc), InvalidOid, list->inputcollid));
+	return condition_or(tests);
+}
+
 /* "known" holds conditions that are true wherever the value of this one matters. */
 static Expr *
 simplify_given(Expr *condition, List *known)

@@ -15,6 +15,9 @@ extern Expr *condition_and(List *conditions);
 extern Expr *condition_or(List *conditions);
 extern Expr *condition_not_true(Expr *condition);
 
+/* x IN (a, b) as x = a OR x = b, or NULL if the condition is not a list of at most "limit". */
+extern Expr *condition_split_list(Expr *condition, int limit);
+
 /* Drops the parts that the rest implies or rules out. */
 extern Expr *condition_simplify(Expr *condition);
 

@@ -29,6 +29,9 @@
 /* Conditionals multiply each other's arms, so only this many in one filter are expanded. */
 #define MAX_EXPANSIONS 32
 
+/* Up to this many values that are known only at run time each get a pair of bounds. */
+#define MAX_SPLIT_VALUES 32
+
 typedef struct Deriver
 {
 	PlannerInfo *root;
@@ -36,7 +39,7 @@ typedef struct Deriver
 	int flags;
 	int expansions;
 	bool in_conditional; /* the clauses at hand are not the user's own words */
-	bool in_negation;	 /* nor are these, and they are not to be negated again */
+	bool rephrased;		 /* nor are these, and they are not to be rephrased again */
 } Deriver;
 
 static List *derive_conjunction(Deriver *deriver, List *clauses);
@@ -85,7 +88,7 @@ static bool
 gives_reasons(const Deriver *deriver)
 {
 	return decisions_wanted() && !(deriver->flags & DERIVE_QUIETLY) && !deriver->in_conditional &&
-		   !deriver->in_negation;
+		   !deriver->rephrased;
 }
 
 static void
@@ -343,11 +346,11 @@ derive_boolean_test(Deriver *deriver, BooleanTest *test)
 
 	/* The rows outside an outer bound are only some of those that fail, so ask for the rest anew.
 	 */
-	if (deriver->in_negation)
+	if (deriver->rephrased)
 		return NULL;
-	deriver->in_negation = true;
+	deriver->rephrased = true;
 	inner = derive_condition(deriver, condition_not_true(condition));
-	deriver->in_negation = false;
+	deriver->rephrased = false;
 	return inner->sources == NIL ? NULL : make_derived(list_make1(test), inner->range, false);
 }
 
@@ -399,6 +402,27 @@ derive_conditional(Deriver *deriver, List *clauses, Expr *conditional)
 	return make_derived(clauses, range, exact);
 }
 
+/* One pair of bounds for a whole list would take in everything between its values. */
+static Derived *
+derive_list(Deriver *deriver, const Comparison *comparison)
+{
+	bool was_rephrased = deriver->rephrased;
+	const Derived *ranges;
+	Expr *tests;
+
+	if (!comparison->wrapped || is_known_now(deriver, comparison) ||
+		(tests = condition_split_list(comparison->clause, MAX_SPLIT_VALUES)) == NULL)
+		return NULL;
+
+	deriver->rephrased = true;
+	ranges = derive_condition(deriver, tests);
+	deriver->rephrased = was_rephrased;
+
+	if (condition_is_true(condition_weaken(ranges->range, tests_bare_column)))
+		return NULL;
+	return make_derived(list_make1(comparison->clause), ranges->range, false);
+}
+
 /* A list of lists, each of which starts with the key that its other members share. */
 static List *
 add_to_group(List *groups, void *key, void *member)
@@ -438,6 +462,7 @@ derive_conjunction(Deriver *deriver, List *clauses)
 		Comparison *comparison = parse_inlined_comparison(deriver, clause);
 		Expr *conditional =
 			comparison ? NULL : conditional_in(deriver->root, deriver->relid, clause);
+		Derived *list;
 
 		CHECK_FOR_INTERRUPTS();
 		if (conditional != NULL)
@@ -446,7 +471,11 @@ derive_conjunction(Deriver *deriver, List *clauses)
 			result = add_derived(result, derive_disjunction(deriver, (BoolExpr *) clause));
 		else if (IsA(clause, BooleanTest))
 			result = add_derived(result, derive_boolean_test(deriver, (BooleanTest *) clause));
-		else if (comparison != NULL || (comparison = parse_comparison(deriver, clause)) != NULL)
+		else if (comparison == NULL && (comparison = parse_comparison(deriver, clause)) == NULL)
+			continue;
+		else if ((list = derive_list(deriver, comparison)) != NULL)
+			result = lappend(result, list);
+		else
 			by_column = add_to_group(by_column, comparison->column, comparison);
 	}
 

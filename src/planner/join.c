@@ -55,6 +55,39 @@ is_new_computed_member(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *ecl
 	return true;
 }
 
+static bool
+spans_tables(Relids side, const RelOptInfo *rel)
+{
+	return bms_is_member((int) rel->relid, side) && bms_membership(side) == BMS_MULTIPLE;
+}
+
+/* (ts AT TIME ZONE k.zone)::date = k.day has no side that belongs to the table alone. */
+static List *
+spanning_equalities(PlannerInfo *root, RelOptInfo *rel)
+{
+	List *clauses = NIL;
+	int index = -1;
+	ListCell *lc;
+
+	while ((index = bms_next_member(rel->eclass_indexes, index)) >= 0)
+	{
+		const EquivalenceClass *eclass = list_nth(root->eq_classes, index);
+
+		/* Those have put their clauses among the table's own. */
+		if (eclass->ec_has_const || eclass->ec_broken)
+			continue;
+
+		foreach(lc, eclass->ec_sources)
+		{
+			const RestrictInfo *source = lfirst(lc);
+
+			if (spans_tables(source->left_relids, rel) || spans_tables(source->right_relids, rel))
+				clauses = lappend(clauses, lfirst(lc));
+		}
+	}
+	return clauses;
+}
+
 /* The join clauses that a scan of the table could apply, given the other tables' rows. */
 static List *
 movable_join_clauses(PlannerInfo *root, RelOptInfo *rel)
@@ -63,7 +96,7 @@ movable_join_clauses(PlannerInfo *root, RelOptInfo *rel)
 	List *clauses = NIL;
 	ListCell *lc;
 
-	foreach(lc, rel->joininfo)
+	foreach(lc, list_concat(spanning_equalities(root, rel), rel->joininfo))
 		if (join_clause_is_movable_to(lfirst(lc), rel))
 			clauses = lappend(clauses, lfirst(lc));
 
