@@ -4,18 +4,13 @@
  */
 #include "postgres.h"
 
-#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
-#include "compat.h"
-#include "planner/bounds.h"
 #include "planner/condition.h"
 
 /* Simplifying compares every part with every other. */
@@ -32,29 +27,6 @@ bool
 condition_is_false(const Expr *condition)
 {
 	return IsA(condition, Const) && !condition_is_true(condition);
-}
-
-List *
-expression_operands(Expr *expr)
-{
-	switch (nodeTag(expr))
-	{
-		case T_OpExpr:
-		case T_DistinctExpr:
-			return ((OpExpr *) expr)->args;
-		case T_ScalarArrayOpExpr:
-			return ((ScalarArrayOpExpr *) expr)->args;
-		case T_FuncExpr:
-			return ((FuncExpr *) expr)->args;
-		case T_RelabelType:
-			return list_make1(((RelabelType *) expr)->arg);
-		case T_NullTest:
-			return list_make1(((NullTest *) expr)->arg);
-		case T_BooleanTest:
-			return list_make1(((BooleanTest *) expr)->arg);
-		default:
-			return is_notclause(expr) ? ((BoolExpr *) expr)->args : NIL;
-	}
 }
 
 static Expr *
@@ -96,58 +68,6 @@ condition_or(List *conditions)
 	return connect_conditions(OR_EXPR, conditions);
 }
 
-bool
-operator_is_comparison(Oid opno, Oid collation)
-{
-	Oid left;
-	Oid right;
-
-	/* A container compares its elements, which can fail, and so can an unknown collation. */
-	op_input_types(opno, &left, &right);
-	if (left == RECORDOID || left == ANYARRAYOID ||
-		(type_is_collatable(left) && !OidIsValid(collation)))
-		return false;
-	return op_strict(opno) && get_op_index_interpretation(opno) != NIL;
-}
-
-static bool
-is_calendar_type(Oid type)
-{
-	return type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID;
-}
-
-/* A constant, or the likes of now() - interval '1 day': it cannot be NULL, and does not raise. */
-static bool
-is_clock_arithmetic(Node *node)
-{
-	Oid function;
-	bool takes_a_time = false;
-	ListCell *lc;
-
-	check_stack_depth();
-
-	if (IsA(node, Const))
-		return !((Const *) node)->constisnull;
-	if (IsA(node, SQLValueFunction))
-		return is_calendar_type(exprType(node));
-	if (!IsA(node, FuncExpr) && !IsA(node, OpExpr))
-		return false;
-
-	function =
-		IsA(node, FuncExpr) ? ((FuncExpr *) node)->funcid : get_opcode(((OpExpr *) node)->opno);
-	if (function == F_NOW || function == F_TRANSACTION_TIMESTAMP ||
-		function == F_STATEMENT_TIMESTAMP)
-		return true;
-
-	foreach(lc, expression_operands((Expr *) node))
-	{
-		if (!is_clock_arithmetic(lfirst(lc)))
-			return false;
-		takes_a_time |= is_calendar_type(exprType(lfirst(lc)));
-	}
-	return function < FirstGenbkiObjectId && takes_a_time && is_calendar_type(exprType(node));
-}
-
 static Expr *
 make_is_null(Expr *arg)
 {
@@ -166,7 +86,7 @@ comparison_not_true(OpExpr *comparison)
 	ListCell *lc;
 
 	foreach(lc, comparison->args)
-		if (!is_clock_arithmetic(lfirst(lc)))
+		if (!expression_is_clock(lfirst(lc)))
 			ways = lappend(ways, make_is_null(lfirst(lc)));
 	return condition_or(ways);
 }
@@ -314,55 +234,6 @@ condition_simplify(Expr *condition)
 {
 	/* The first round leaves bare tests where ORs were, and those prove more. */
 	return simplify_given(simplify_given(condition, NIL), NIL);
-}
-
-static bool
-may_raise(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-
-	switch (nodeTag(node))
-	{
-		case T_Param:
-			/* The first use of any other kind can run a subquery. */
-			return ((Param *) node)->paramkind != PARAM_EXTERN;
-		case T_Var:
-		case T_Const:
-		case T_CaseTestExpr:
-		case T_List:
-		case T_BoolExpr:
-		case T_BooleanTest:
-		case T_NullTest:
-		case T_RelabelType:
-			break;
-		case T_OpExpr:
-		case T_DistinctExpr:
-			if (!operator_is_comparison(((OpExpr *) node)->opno, ((OpExpr *) node)->inputcollid))
-				return !is_clock_arithmetic(node);
-			break;
-		case T_ScalarArrayOpExpr:
-			if (!operator_is_comparison(((ScalarArrayOpExpr *) node)->opno,
-										((ScalarArrayOpExpr *) node)->inputcollid))
-				return true;
-			break;
-		case T_FuncExpr:
-			/* A bound raises only what the filter that it stands beside would. */
-			if (is_bound_call(node))
-				return false;
-			if (!get_func_leakproof(((FuncExpr *) node)->funcid))
-				return !is_clock_arithmetic(node);
-			break;
-		default:
-			return !is_clock_arithmetic(node);
-	}
-	return expression_tree_walker(node, may_raise, context);
-}
-
-bool
-expression_is_harmless(Expr *expr)
-{
-	return !may_raise((Node *) expr, NULL);
 }
 
 Expr *

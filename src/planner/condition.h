@@ -8,7 +8,7 @@
 #ifndef CASEOPT_CONDITION_H
 #define CASEOPT_CONDITION_H
 
-#include "nodes/primnodes.h"
+#include "planner/harmless.h"
 
 /* These flatten nested ANDs and ORs, and fold constants. */
 extern Expr *condition_and(List *conditions);
@@ -23,15 +23,6 @@ extern Expr *condition_simplify(Expr *condition);
 
 extern bool condition_is_true(const Expr *condition);
 extern bool condition_is_false(const Expr *condition);
-
-/* The arguments of an operator, a function or a test; NIL for anything else. */
-extern List *expression_operands(Expr *expr);
-
-/* Is this a btree comparison or <>?  Those raise for no value, and are NULL only on NULL. */
-extern bool operator_is_comparison(Oid opno, Oid collation);
-
-/* Can it be evaluated for any row, at any time, with no risk of an error? */
-extern bool expression_is_harmless(Expr *expr);
 
 /* What is left of the condition when each test that is not kept counts as true. */
 extern Expr *condition_weaken(Expr *condition, bool (*keep)(Expr *test));
