@@ -24,7 +24,8 @@ headers=$("${PG_CONFIG:-pg_config}" --includedir-server)
 
 check '\.[ch]$' clang-format --dry-run --Werror
 check '\.c$' -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- -std=gnu11 -D_GNU_SOURCE \
-    -DUSE_ASSERT_CHECKING -Wsign-compare -fno-caret-diagnostics -Isrc -I"$scratch" -isystem "$headers"
+    -DUSE_ASSERT_CHECKING -Wsign-compare -fno-caret-diagnostics -Isrc -I"$scratch" -isystem "$headers" \
+    -Xclang -analyzer-config -Xclang max-nodes=50000 # The default takes four times as long.
 check '\.sh$|^\.ci/run$' shellcheck
 check '\.py$' ruff check --quiet --no-cache
 check '\.py$' ruff format --quiet --no-cache --check
