@@ -108,9 +108,17 @@ SELECT node #> '{Cases,0,Arm Rows}' AS arm, node #> '{Cases,0,Else Rows}' AS oth
 FROM node_of('SELECT avg(CASE WHEN qty < 5 THEN price END) FROM sale') node;
 SELECT * FROM compare('SELECT shop, avg(CASE WHEN qty < 5 THEN price END), avg(id::bigint) FROM sale GROUP BY 1');
 SELECT * FROM compare('SELECT qty, count(*) FILTER (WHERE id % 2 = 0) FROM part GROUP BY 1');
+SELECT why('SELECT grouping(shop), count(*) FILTER (WHERE qty < 5) FROM sale GROUP BY shop');
 SET LOCAL work_mem = '64kB';
 EXPLAIN (COSTS OFF) SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(price) FROM sale GROUP BY 1 ORDER BY 1;
 SELECT * FROM compare($$ SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(price) FROM sale GROUP BY 1 ORDER BY 1 $$);
+-- Each rescan starts the workers, and the leader's share, afresh.
+SET LOCAL parallel_leader_participation = on;
+SET LOCAL enable_material = off;
+SELECT * FROM compare($$ SELECT * FROM (VALUES (1), (2), (3)) v(n) LEFT JOIN
+  (SELECT CASE WHEN id < 500 THEN 'new' ELSE 'old' END, sum(price) FROM sale GROUP BY 1 ORDER BY 1) s ON true $$);
+SELECT * FROM compare($$ SELECT * FROM (VALUES (1), (2), (3)) v(n) LEFT JOIN
+  (SELECT count(*) FILTER (WHERE qty > 2) FROM part) s ON true $$);
 ROLLBACK;
 
 SELECT why('SELECT sum(CASE WHEN qty < 5 THEN price END), count(*) FILTER (WHERE qty > 1) FROM sale');

@@ -40,6 +40,7 @@ collect_outputs(Node *node, void *context)
 		refer_to_entry((Expr *) node, INDEX_VAR, &aggregation->outputs);
 		return false;
 	}
+	aggregation->calls_grouping |= IsA(node, GroupingFunc);
 	if (IsA(node, Aggref))
 	{
 		aggregation->aggrefs = lappend(aggregation->aggrefs, node);
@@ -135,6 +136,8 @@ shape_obstacle(const Place *place, const Agg *agg, const Aggregation *aggregatio
 		return place->statement->obstacle;
 	if (agg->groupingSets != NIL || agg->chain != NIL)
 		return "the aggregation has grouping sets";
+	if (aggregation->calls_grouping && agg->aggsplit != AGGSPLIT_SIMPLE)
+		return "the aggregation calls GROUPING()";
 	return row_count_obstacle(rows_to_aggregate(place, aggregation->child));
 }
 

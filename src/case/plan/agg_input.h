@@ -23,6 +23,7 @@ typedef struct Aggregation
 	List *aggrefs; /* as they stand in the Aggregate */
 	Aggref *unsupported;
 	bool adds_floats;
+	bool calls_grouping; /* which only an Agg node can evaluate */
 	double groups;
 } Aggregation;
 

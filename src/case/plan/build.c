@@ -42,8 +42,10 @@ make_case_node(const Place *place, const CustomScanMethods *methods, const Plan 
 	plan->qual = NIL;
 	plan->lefttree = child;
 	plan->initPlan = NIL;
-	plan->allParam = bms_copy(like->allParam);
-	plan->extParam = bms_copy(like->allParam);
+
+	/* The child may have one more, by which a Gather between the two tells it of a rescan. */
+	plan->allParam = bms_union(like->allParam, child->allParam);
+	plan->extParam = bms_union(like->allParam, child->extParam);
 
 	/* Only such a node gets shared memory, where the workers leave their counters. */
 	plan->parallel_aware = place->in_parallel;
