@@ -57,7 +57,7 @@ SELECT 'int4', $$date '2020-01-01' - x$$
 UNION ALL
 SELECT type, sql
 FROM unnest('{int8, float8}'::regtype[]) type,
-     unnest(ARRAY[$$x * interval '-1 ms'$$, $$interval '1 day' * x$$, $$timestamp 'epoch' + x * interval '1 second'$$,
+     unnest(ARRAY[$$x::int4 * interval '-1 ms'$$, $$interval '1 day' * x$$, $$timestamp 'epoch' + x * interval '1 second'$$,
                   $$timestamptz '2023-03-12' - interval '1 hour' * x$$, $$date '1899-12-30' + x * interval '1 day'$$]) sql
 UNION ALL
 SELECT type, format('extract(%s FROM x)', field)
@@ -68,6 +68,7 @@ SELECT 'timestamp', format('date_trunc(%L, x)', unit)
 FROM unnest('{us, ms, second, minute, hour, day, week, month, quarter, year, decade, century, millennium}'::text[]) unit
 UNION ALL
 SELECT 'timestamp', unnest(ARRAY['x::date', $$date_part('epoch', x)$$, $$date_part('year', x)::int$$,
+  $$x - timestamp 'epoch'$$,
   $$x + interval '1 month -2 days 3 hours'$$, $$x - interval '13 months'$$, $$to_char(x, 'YYYY')$$,
   $$to_char(x, 'dd/mm/yyyy')$$, $$to_char(x, 'YYYYMMDD"T"HH24:MI:SS')$$])
 UNION ALL
@@ -75,7 +76,8 @@ SELECT type, format(form, type)
 FROM unnest('{timestamp, timestamptz}'::regtype[]) type,
      unnest(ARRAY['x::timestamp(0)', 'x::timestamptz(5)', $$x AT TIME ZONE interval '-3:30'$$,
                   $$x AT TIME ZONE 'EST'$$, $$x AT TIME ZONE 'MSK'$$, $$x - '2020-01-01'::%s$$,
-                  $$'2020-01-01'::%s - x$$, $$date_bin('7 hours', x, '2020-01-01 00:10')$$]) form;
+                  $$'2020-01-01'::%s - x$$, $$extract(epoch FROM x - '2020-01-01'::%s)$$,
+                  $$date_part('epoch', '2020-01-01'::%s - x)$$, $$date_bin('7 hours', x, '2020-01-01 00:10')$$]) form;
 
 -- These run in every scene.
 INSERT INTO expression

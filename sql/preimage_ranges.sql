@@ -73,7 +73,24 @@ SET TimeZone = 'America/New_York';
 -- Intervals and days
 SELECT ranges($$t + interval '1 month' = '2023-02-28'$$, $$tz + interval '1 day' >= '2024-03-10 12:00'$$,
   $$tz + interval '24 hours' >= '2024-03-10 12:00'$$, $$d - 7 < '2024-03-10'$$, $$d - date '2024-01-01' = 31$$,
-  $$timestamp '2024-03-10' - t < interval '36 hours'$$);
+  $$timestamp '2024-03-10' - t < interval '36 hours'$$, $$extract(epoch FROM timestamp '2024-03-10' - t) < 60$$,
+  $$extract(day FROM timestamp '2024-03-10' - t) = 1$$);
+
+-- Before 16 the first two differences wrap round, and later they fail.  The last starts past the calendar.
+CREATE FUNCTION agrees(condition text) RETURNS bool LANGUAGE plpgsql AS $$
+DECLARE
+  passes bool;
+  found_it bool;
+BEGIN
+  EXECUTE 'SELECT ' || condition || ' FROM sample' INTO passes;
+  EXECUTE 'SELECT count(*) = 1 FROM sample WHERE ' || condition INTO found_it;
+  RETURN passes = found_it;
+EXCEPTION WHEN datetime_field_overflow THEN
+  RETURN current_setting('server_version_num')::int >= 160000;
+END $$;
+INSERT INTO sample (t) VALUES ('294276-12-31 23:59:59.9');
+SELECT agrees($$t - 'epoch' < interval '1 day'$$), agrees($$t - 'epoch' > interval '1 day'$$),
+  agrees($$t::timestamp(0) - '294276-12-31' = interval '1 day'$$);
 
 -- A number of intervals.  Months differ in length, and in a zone so do days.
 SELECT ranges($$(timestamp 'epoch' + b * interval '1 second')::date = '2024-03-10'$$,

@@ -17,6 +17,9 @@
 /* Before 15, LIKE is the only prefix test that reaches a btree index. */
 #define STARTS_WITH_USES_BTREE (PG_VERSION_NUM >= 150000)
 
+/* Before 16, the difference of two timestamps is not checked for overflow. */
+#define TIMESTAMP_DIFFERENCE_WRAPS (PG_VERSION_NUM < 160000)
+
 /* From 18, the session's zone defines abbreviations: under 'UTC+3', even UTC. */
 #define SESSION_ZONE_DEFINES_ABBREVIATIONS (PG_VERSION_NUM >= 180000)
 

@@ -46,6 +46,13 @@ extern int order_compare_cuts(const ValueOrder *order, PreimageCut a, PreimageCu
 /* Of the cuts that mark one place, always the same one. */
 extern PreimageCut order_canonical_cut(const ValueOrder *order, PreimageCut cut);
 
+/* The other side of the same value, or the other end: where a falling function takes a cut. */
+static inline PreimageCut
+order_mirror_cut(PreimageCut cut)
+{
+	return (PreimageCut){cut.value, (PreimageSide) (PREIMAGE_LAST - cut.side)};
+}
+
 /* The nearest double to a number, to the ordinal of a time, or to the length of an interval. */
 extern double order_approximate(const ValueOrder *order, Datum value);
 

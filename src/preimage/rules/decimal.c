@@ -141,7 +141,7 @@ solve_cut(const DecimalFunction *function, const ValueOrder *output, PreimageCut
 		return false;
 
 	if (function->falls)
-		cut->side = cut->side == PREIMAGE_BEFORE ? PREIMAGE_AFTER : PREIMAGE_BEFORE;
+		*cut = order_mirror_cut(*cut);
 	return true;
 }
 

@@ -4,16 +4,17 @@
  *
  *		timestamp '2024-03-10' - t < interval '36 hours'	t > '2024-03-08 12:00'
  *		timestamp 'epoch' + n * interval '1 second' = '1970-01-02'	n = 86400
+ *		extract(epoch FROM now() - t) < 60		t > a minute ago, and the test stays
  *
  * Intervals are ordered by their length, with 30 days to a month.  That says
- * where adding one leads only if it has no months, so a sum has a rule only
- * where the query shows that much.
+ * what adding one does, or how many seconds it has, only if it has no months.
+ * So those rules apply only where the query shows that much.
  */
 #include "postgres.h"
 
+#include <float.h>
 #include <math.h>
 
-#include "common/int.h"
 #include "utils/builtins.h"
 
 #include "preimage/compat.h"
@@ -21,6 +22,9 @@
 #include "preimage/rules/monotonic.h"
 #include "preimage/rules/rules.h"
 #include "preimage/rules/spans.h"
+
+/* A longer bound on a difference may be one that only an infinity or an overflow reaches. */
+#define MODERATE_DAYS 30000000
 
 /* Days and a time are scaled and rounded apart, so the multiples of a mixture can go backwards. */
 static bool
@@ -80,17 +84,23 @@ multiple_flags(List *args, int argument)
 	return unit->day < 0 || unit->time < 0 ? RULE_FALLS : RULE_RISES;
 }
 
+static Oid
+operator_function(const Expr *expr)
+{
+	return IsA(expr, OpExpr) ? ((const OpExpr *) expr)->opfuncid : InvalidOid;
+}
+
 bool
 duration_is_uniform(const Expr *interval, bool zoned)
 {
-	const OpExpr *product = (const OpExpr *) interval;
+	Oid source = operator_function(interval);
 	const Const *constant;
 	const Interval *unit;
 
-	if (!IsA(interval, OpExpr) ||
-		(product->opfuncid != F_INTERVAL_MUL && product->opfuncid != F_MUL_D_INTERVAL))
+	if (source != F_INTERVAL_MUL && source != F_MUL_D_INTERVAL)
 		return false;
-	constant = constant_argument(product->args, product->opfuncid == F_INTERVAL_MUL ? 0 : 1);
+	constant =
+		constant_argument(((const OpExpr *) interval)->args, source == F_INTERVAL_MUL ? 0 : 1);
 	if (constant == NULL)
 		return false;
 	unit = DatumGetIntervalP(constant->constvalue);
@@ -101,16 +111,16 @@ duration_is_uniform(const Expr *interval, bool zoned)
 static PreimageCut
 cut_at_distance(PreimageCut cut, Timestamp start, int sign)
 {
-	Timestamp end = DatumGetTimestamp(cut.value);
-	Interval *distance;
+	if (preimage_has_value(cut))
+	{
+		Timestamp end = DatumGetTimestamp(cut.value);
+		Interval *distance = palloc0(sizeof(Interval));
 
-	if (!preimage_has_value(cut))
-		return (cut.side == PREIMAGE_FIRST) == (sign > 0) ? preimage_first() : preimage_last();
-	distance = palloc0(sizeof(Interval));
-	distance->day = (int32) (sign * (end / USECS_PER_DAY - start / USECS_PER_DAY));
-	distance->time = sign * (end % USECS_PER_DAY - start % USECS_PER_DAY);
-	return sign > 0 ? preimage_before(IntervalPGetDatum(distance))
-					: preimage_after(IntervalPGetDatum(distance));
+		distance->day = (int32) (sign * (end / USECS_PER_DAY - start / USECS_PER_DAY));
+		distance->time = sign * (end % USECS_PER_DAY - start % USECS_PER_DAY);
+		cut.value = IntervalPGetDatum(distance);
+	}
+	return sign > 0 ? cut : order_mirror_cut(cut);
 }
 
 PreimageAnswer
@@ -135,49 +145,45 @@ duration_added_preimage(PreimageRequest *request, int sign)
 }
 
 /*
- * Intervals compare by their length, so the difference need not be split into
- * days.  An infinite timestamp fails or gives an infinite interval, by version.
+ * Moves a cut from the differences to the timestamps.  An infinite timestamp
+ * fails or gives an infinite interval, by version, so it lies beyond every cut.
  */
-typedef struct Difference
-{
-	Timestamp other;
-	PreimageCut cut;
-} Difference;
-
 static bool
-difference_has_crossed(PreimageRequest *request, Datum input, void *arg)
+solve_difference(PreimageCut *cut, Timestamp other, int sign)
 {
-	const Difference *difference = arg;
-	Timestamp time = DatumGetTimestamp(input);
-	bool falls = request->argument == 1;
-	Interval length = {0};
+	const Interval *length;
+	int64 days;
 
-	if (TIMESTAMP_NOT_FINITE(time) ||
-		pg_sub_s64_overflow(falls ? difference->other : time, falls ? time : difference->other,
-							&length.time))
-		return time > difference->other;
-	return preimage_is_beyond(request, IntervalPGetDatum(&length), difference->cut) != falls;
+	if (preimage_has_value(*cut))
+	{
+		length = DatumGetIntervalP(cut->value);
+		days = (int64) length->month * DAYS_PER_MONTH + length->day + length->time / USECS_PER_DAY;
+		if (days < -MODERATE_DAYS || days > MODERATE_DAYS)
+			return false;
+		cut->value = TimestampGetDatum(
+			time_add(other, sign * (days * USECS_PER_DAY + length->time % USECS_PER_DAY)));
+	}
+	if (sign < 0)
+		*cut = order_mirror_cut(*cut);
+	return true;
 }
 
-/* Beyond this many months from zero, a bound may be one that only an infinity reaches. */
-#define MODERATE_MONTHS 1000000
-
+/*
+ * A difference of over 292,000 years can wrap round, and so join the timestamps
+ * at the opposite end.  Returns false if it may then enter or leave this range.
+ */
 static bool
-solve_difference(PreimageRequest *request, Timestamp other, PreimageCut *cut)
+add_wrapped_differences(PreimageRequest *request, Timestamp other, PreimageInterval range)
 {
-	Difference difference = {other, *cut};
-	Interval longest = {.month = MODERATE_MONTHS};
-	Interval shortest = {.month = -MODERATE_MONTHS};
+	Timestamp limit = other < 0 ? other + PG_INT64_MAX : other - PG_INT64_MAX;
 
-	if (!preimage_has_value(*cut))
-	{
-		if (request->argument == 1)
-			*cut = cut->side == PREIMAGE_FIRST ? preimage_last() : preimage_first();
+	if (!TIMESTAMP_DIFFERENCE_WRAPS || limit < MIN_TIMESTAMP || limit > END_TIMESTAMP)
 		return true;
-	}
-	return preimage_is_beyond(request, IntervalPGetDatum(&longest), *cut) &&
-		   !preimage_is_beyond(request, IntervalPGetDatum(&shortest), *cut) &&
-		   request->search(request, difference_has_crossed, &difference, cut);
+	if (other < 0 && range.from.side == PREIMAGE_FIRST)
+		request->add(request, preimage_before(TimestampGetDatum(limit)), preimage_last());
+	if (other > 0 && range.to.side == PREIMAGE_LAST)
+		request->add(request, preimage_first(), preimage_after(TimestampGetDatum(limit)));
+	return preimage_has_value(range.from) && preimage_has_value(range.to);
 }
 
 static Datum
@@ -185,23 +191,78 @@ difference_rule(PG_FUNCTION_ARGS)
 {
 	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
 	Timestamp other = DatumGetTimestamp(request->args[1 - request->argument]);
-	bool falls = request->argument == 1;
+	int sign = request->argument == 0 ? 1 : -1;
+	bool exact = true;
 
 	if (TIMESTAMP_NOT_FINITE(other))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
 	for (int i = 0; i < request->noutputs; i++)
 	{
+		PreimageInterval range = request->outputs[i];
+
+		if (sign < 0)
+			range = (PreimageInterval){range.to, range.from};
+		if (!solve_difference(&range.from, other, sign) ||
+			!solve_difference(&range.to, other, sign))
+			PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+		request->add(request, range.from, range.to);
+		exact &= add_wrapped_differences(request, other, range);
+	}
+	PG_RETURN_PREIMAGE(exact ? PREIMAGE_EXACT : PREIMAGE_OUTER);
+}
+
+/* The seconds may be a float's, so the cut moves outwards by more than their rounding error. */
+static bool
+solve_seconds(const ValueOrder *output, PreimageCut *cut, int outward)
+{
+	double microseconds;
+	Interval *length;
+
+	if (!preimage_has_value(*cut))
+		return true;
+	microseconds = order_approximate(output, cut->value) * USECS_PER_SEC;
+	microseconds = rint(microseconds + outward * (2 + fabs(microseconds) * 4 * DBL_EPSILON));
+	if (isnan(microseconds) || !FLOAT8_FITS_IN_INT64(microseconds))
+		return false;
+	length = palloc0(sizeof(Interval));
+	length->time = (int64) microseconds;
+	*cut = preimage_before(IntervalPGetDatum(length));
+	return true;
+}
+
+static Datum
+seconds_rule(PG_FUNCTION_ARGS)
+{
+	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
+	const ValueOrder *output = order_of_type(request->output_type);
+
+	for (int i = 0; i < request->noutputs; i++)
+	{
 		PreimageCut from = request->outputs[i].from;
 		PreimageCut to = request->outputs[i].to;
 
-		if (!solve_difference(request, other, &from) || !solve_difference(request, other, &to))
+		if (!solve_seconds(output, &from, -1) || !solve_seconds(output, &to, 1))
 			PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
-		request->add(request, falls ? to : from, falls ? from : to);
+		request->add(request, from, to);
 	}
-	PG_RETURN_PREIMAGE(PREIMAGE_EXACT);
+	PG_RETURN_PREIMAGE(PREIMAGE_OUTER);
+}
+
+/* The epoch of an interval counts 365.25 days to a year, but a difference has no years. */
+static int
+seconds_flags(List *args, int argument)
+{
+	const Const *field = constant_argument(args, 0);
+	Oid source = operator_function(lsecond(args));
+
+	if (field == NULL || unit_code(field->constvalue, true) != DTK_EPOCH)
+		return RULE_UNFIT;
+	return source == F_TIMESTAMP_MI || source == F_TIMESTAMPTZ_MI ? RULE_RISES : RULE_UNFIT;
 }
 
 const PreimageRule duration_rules[] = {
+	RULE(F_EXTRACT_TEXT_INTERVAL, seconds_rule, 1, 0, .call_flags = seconds_flags),
+	RULE(F_DATE_PART_TEXT_INTERVAL, seconds_rule, 1, 0, .call_flags = seconds_flags),
 	RULE(F_INTERVAL_MUL, multiple_rule, 1, 0, .call_flags = multiple_flags),
 	RULE(F_MUL_D_INTERVAL, multiple_rule, 0, 0, .call_flags = multiple_flags),
 	RULE(F_TIMESTAMP_MI, difference_rule, RULE_ANY_ARGUMENT, 0, .call_flags = subtraction_flags),
