@@ -29,8 +29,10 @@
 #if PG_VERSION_NUM >= 160000
 #define function_aclcheck(function, role) \
 	object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE)
+#define owns_function(function) object_ownercheck(ProcedureRelationId, function, GetUserId())
 #else
 #define function_aclcheck(function, role) pg_proc_aclcheck(function, role, ACL_EXECUTE)
+#define owns_function(function) pg_proc_ownercheck(function, GetUserId())
 #endif
 
 #if PG_VERSION_NUM >= 150000
@@ -40,6 +42,8 @@
 #define analyze_with_parameters(raw, text, types, count) \
 	parse_analyze_varparams(raw, text, types, count)
 #endif
+
+/* The planner */
 
 /* A RestrictInfo that is valid wherever "model" is. */
 #if PG_VERSION_NUM >= 160000
@@ -114,5 +118,92 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 	MemoryContextSwitchTo(caller);
 }
 #endif
+
+/* CASE */
+
+#include "commands/explain.h"
+
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#endif
+
+/* The counter behind seq_tup_read.  The relation's pgstat_info must be set. */
+#if PG_VERSION_NUM >= 160000
+#define tuples_returned_of(rel) ((rel)->pgstat_info->counts.tuples_returned)
+#else
+#define tuples_returned_of(rel) ((rel)->pgstat_info->t_counts.t_tuples_returned)
+#endif
+
+/* The lists of MERGE's expressions in a ModifyTable. */
+#if PG_VERSION_NUM >= 150000
+#define merge_actions_of(modify) (&(modify)->mergeActionLists)
+#else
+#define merge_actions_of(modify) NULL
+#endif
+
+#if PG_VERSION_NUM >= 170000
+#define merge_join_conditions_of(modify) (&(modify)->mergeJoinConditions)
+#else
+#define merge_join_conditions_of(modify) NULL
+#endif
+
+/* Typmods */
+
+#include "catalog/pg_class.h"
+#include "nodes/parsenodes.h"
+#include "optimizer/optimizer.h"
+
+/* From 18, a grouped query refers to its keys through a range table entry. */
+#if PG_VERSION_NUM >= 180000
+#define expand_group_keys(query, expr) \
+	((query)->hasGroupRTE ? flatten_group_exprs(NULL, query, expr) : (expr))
+#else
+#define expand_group_keys(query, expr) (expr)
+#endif
+
+/* NIL for any other entry. */
+static inline List *
+rte_group_keys(const RangeTblEntry *rte)
+{
+#if PG_VERSION_NUM >= 180000
+	return rte->groupexprs;
+#else
+	return NIL;
+#endif
+}
+
+/* Whether the rewriter made this subquery out of a view. */
+static inline bool
+subquery_is_view(const RangeTblEntry *rte)
+{
+#if PG_VERSION_NUM >= 160000
+	return OidIsValid(rte->relid);
+#else
+	/* A view's range table starts with the rule's OLD entry. */
+	const RangeTblEntry *first = rte->subquery->rtable ? linitial(rte->subquery->rtable) : NULL;
+
+	return first != NULL && first->relkind == RELKIND_VIEW && !first->inFromCl;
+#endif
+}
+
+/* Inspection */
+
+#include "utils/guc_tables.h"
+
+/* The record of a built-in parameter, with no privilege check. */
+static inline struct config_generic *
+parameter_record(const char *name)
+{
+#if PG_VERSION_NUM >= 160000
+	return find_option(name, false, false, ERROR);
+#else
+	struct config_generic **record = get_guc_variables();
+
+	while (strcmp((*record)->name, name) != 0)
+		record++;
+	return *record;
+#endif
+}
 
 #endif /* CASEOPT_COMPAT_H */

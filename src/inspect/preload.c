@@ -21,8 +21,8 @@
 #include "utils/rel.h"
 #include "utils/varlena.h"
 
+#include "compat.h"
 #include "inspect/preload.h"
-#include "inspect/preload_compat.h"
 
 #define SESSION_PRELOAD "session_preload_libraries"
 

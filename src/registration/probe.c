@@ -27,9 +27,9 @@
 #include "utils/float.h"
 #include "utils/lsyscache.h"
 
+#include "compat.h"
 #include "guarded.h"
 #include "preimage/order.h"
-#include "registration/compat.h"
 #include "registration/probe.h"
 
 /* Each interval costs dozens of calls, so more than this many give only their hull. */
@@ -325,7 +325,8 @@ probe_preimage(PG_FUNCTION_ARGS)
 	PreimageInterval hull;
 	bool bounded = request->noutputs == 0;
 
-	if (searching || search.scale == NULL || !may_execute(request->function))
+	if (searching || search.scale == NULL ||
+		function_aclcheck(request->function, GetUserId()) != ACLCHECK_OK)
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
 
 	if (request->noutputs > MAX_PROBED_INTERVALS)

@@ -21,9 +21,9 @@
 #include "utils/regproc.h"
 #include "utils/syscache.h"
 
+#include "compat.h"
 #include "preimage/order.h"
 #include "preimage/registry.h"
-#include "registration/compat.h"
 #include "registration/probe.h"
 #include "registration/store.h"
 

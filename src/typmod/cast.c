@@ -17,8 +17,8 @@
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
 
+#include "compat.h"
 #include "typmod/cast.h"
-#include "typmod/compat.h"
 #include "typmod/source.h"
 
 bool

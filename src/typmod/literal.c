@@ -21,7 +21,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "../compat.h"
+#include "compat.h"
 #include "guarded.h"
 #include "typmod/cast.h"
 #include "typmod/literal.h"

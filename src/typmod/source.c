@@ -10,7 +10,7 @@
 #include "parser/parsetree.h"
 #include "rewrite/rewriteHandler.h"
 
-#include "typmod/compat.h"
+#include "compat.h"
 #include "typmod/source.h"
 
 Scope *

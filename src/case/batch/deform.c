@@ -14,7 +14,7 @@
 #include "port/pg_bswap.h"
 
 #include "case/batch/deform.h"
-#include "case/compat.h"
+#include "compat.h"
 
 void
 deform_start(Deformer *deformer, int nrows)

@@ -22,7 +22,7 @@
 #include "utils/rel.h"
 
 #include "case/batch/deform.h"
-#include "case/compat.h"
+#include "compat.h"
 
 /* A batch points into its pages, so they stay pinned.  A bulk read's ring has twice as many. */
 #define MAX_BATCH_PAGES 16

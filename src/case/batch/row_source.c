@@ -9,7 +9,7 @@
 #include "utils/memutils.h"
 
 #include "case/batch/source.h"
-#include "case/compat.h"
+#include "compat.h"
 
 /* Short values are packed into an arena, which costs less than palloc. */
 #define ARENA_BYTES 16384

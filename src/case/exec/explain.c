@@ -12,9 +12,9 @@
 #include "access/parallel.h"
 #include "executor/instrument.h"
 
-#include "case/compat.h"
 #include "case/engine/forward_pass.h"
 #include "case/exec/node.h"
+#include "compat.h"
 
 static int
 counters_of_case(const Conditional *conditional)

@@ -11,8 +11,8 @@
 #include "fmgr.h"
 #include "utils/lsyscache.h"
 
-#include "case/compat.h"
 #include "case/kernels/kernels.h"
+#include "compat.h"
 
 #define MAX_CALL_ARGS 3
 

@@ -5,8 +5,8 @@
 #ifndef CASEOPT_CASE_STRINGS_H
 #define CASEOPT_CASE_STRINGS_H
 
-#include "case/compat.h"
 #include "case/lookup/table.h"
+#include "compat.h"
 
 typedef struct Bytes
 {

@@ -11,9 +11,9 @@
 #include "jit/jit.h"
 #include "optimizer/optimizer.h"
 
-#include "case/lookup/compat.h"
 #include "case/lookup/expression.h"
 #include "case/lookup/rewrite.h"
+#include "compat.h"
 #include "plan_tree.h"
 #include "settings.h"
 
