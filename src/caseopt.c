@@ -71,7 +71,7 @@ plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
 
 	stmt = plan_as_usual(parse, query_string, cursor_options, params);
 
-	if (active && (!plan_fetches_one_row(stmt) || caseopt_case_min_rows == 0 || decisions_wanted()))
+	if (active && (!plan_is_plain(stmt) || caseopt_case_min_rows == 0 || decisions_wanted()))
 	{
 		if (caseopt_enable_case_node)
 			case_nodes_insert(stmt, cursor_options);

@@ -9,8 +9,25 @@
 #error "caseopt supports PostgreSQL 14 to 18; point PG_CONFIG at one of those"
 #endif
 
+#include "access/relation.h"
+#include "catalog/pg_class.h"
+#include "commands/explain.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "nodes/parsenodes.h"
+#include "optimizer/optimizer.h"
+#include "utils/datetime.h"
+#include "utils/guc_tables.h"
+#include "utils/pg_locale.h"
+#include "utils/rel.h"
+#include "utils/tuplestore.h"
+
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
+#endif
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
 #endif
 
 #if PG_VERSION_NUM < 150000
@@ -41,6 +58,39 @@
 #else
 #define analyze_with_parameters(raw, text, types, count) \
 	parse_analyze_varparams(raw, text, types, count)
+#endif
+
+/* Preimages */
+
+#if PG_VERSION_NUM >= 180000
+#define lc_collate_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
+#endif
+
+/* Before 15, LIKE is the only prefix test that reaches a btree index. */
+#define STARTS_WITH_USES_BTREE (PG_VERSION_NUM >= 150000)
+
+/* Before 16, the difference of two timestamps is not checked for overflow. */
+#define TIMESTAMP_DIFFERENCE_WRAPS (PG_VERSION_NUM < 160000)
+
+/* From 18, the session's zone defines abbreviations: under 'UTC+3', even UTC. */
+#define SESSION_ZONE_DEFINES_ABBREVIATIONS (PG_VERSION_NUM >= 180000)
+
+/* Returns TZ, DTZ, DYNTZ or UNKNOWN_FIELD, or -1 if the abbreviation file is at fault. */
+static inline int
+decode_zone_abbreviation(char *lowercase, int *offset, pg_tz **zone)
+{
+#if PG_VERSION_NUM >= 160000
+	DateTimeErrorExtra extra;
+	int type;
+
+	return DecodeTimezoneAbbrev(0, lowercase, &type, offset, zone, &extra) == 0 ? type : -1;
+#else
+	return DecodeTimezoneAbbrev(0, lowercase, offset, zone);
+#endif
+}
+
+#ifndef INTERVAL_NOT_FINITE
+#define INTERVAL_NOT_FINITE(interval) false
 #endif
 
 /* The planner */
@@ -78,9 +128,6 @@
 #endif
 
 #if PG_VERSION_NUM >= 180000
-#include "access/relation.h"
-#include "utils/rel.h"
-
 static inline bool
 table_has_virtual_columns(Oid table)
 {
@@ -96,10 +143,6 @@ table_has_virtual_columns(Oid table)
 #endif
 
 #if PG_VERSION_NUM < 150000
-#include "funcapi.h"
-#include "miscadmin.h"
-#include "utils/tuplestore.h"
-
 static inline void
 InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 {
@@ -120,13 +163,6 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 #endif
 
 /* CASE */
-
-#include "commands/explain.h"
-
-#if PG_VERSION_NUM >= 180000
-#include "commands/explain_format.h"
-#include "commands/explain_state.h"
-#endif
 
 /* The counter behind seq_tup_read.  The relation's pgstat_info must be set. */
 #if PG_VERSION_NUM >= 160000
@@ -149,10 +185,6 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 #endif
 
 /* Typmods */
-
-#include "catalog/pg_class.h"
-#include "nodes/parsenodes.h"
-#include "optimizer/optimizer.h"
 
 /* From 18, a grouped query refers to its keys through a range table entry. */
 #if PG_VERSION_NUM >= 180000
@@ -188,8 +220,6 @@ subquery_is_view(const RangeTblEntry *rte)
 }
 
 /* Inspection */
-
-#include "utils/guc_tables.h"
 
 /* The record of a built-in parameter, with no privilege check. */
 static inline struct config_generic *

@@ -12,6 +12,9 @@
 #include "compat.h"
 #include "plain_query.h"
 
+/* For a single row, no lookup is quicker than trying this many arms. */
+#define MAX_PLAIN_ARMS 32
+
 static inline bool
 is_plain_value(const Node *node)
 {
@@ -66,4 +69,26 @@ query_plainness(const Query *query)
 		if (!is_plain_value((const Node *) lfirst_node(TargetEntry, lc)->expr))
 			return PLAIN_FILTERS;
 	return query->commandType == CMD_SELECT ? PLAIN_QUERY : PLAIN_FILTERS;
+}
+
+pg_attribute_hot bool
+plan_is_plain(const PlannedStmt *stmt)
+{
+	const Plan *plan = stmt->planTree;
+	ListCell *lc;
+
+	if (!(IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan)) || plan->plan_rows > 1 ||
+		plan->qual != NIL || stmt->subplans != NIL)
+		return false;
+
+	foreach(lc, plan->targetlist)
+	{
+		const Expr *column = lfirst_node(TargetEntry, lc)->expr;
+
+		if (IsA(column, CaseExpr)
+				? list_length(((const CaseExpr *) column)->args) > MAX_PLAIN_ARMS
+				: !is_plain_value((const Node *) column) && !IsA(column, CoalesceExpr))
+			return false;
+	}
+	return true;
 }

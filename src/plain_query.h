@@ -20,14 +20,7 @@ typedef enum Plainness
 
 extern Plainness query_plainness(const Query *query);
 
-/* Is the whole plan one index lookup?  No CASE node or hash table pays for a single row. */
-static inline bool
-plan_fetches_one_row(const PlannedStmt *stmt)
-{
-	const Plan *plan = stmt->planTree;
-
-	return (IsA(plan, IndexScan) || IsA(plan, IndexOnlyScan)) && plan->plan_rows <= 1 &&
-		   plan->qual == NIL && stmt->subplans == NIL;
-}
+/* Is the whole plan one index lookup, with at most a short CASE in each column? */
+extern bool plan_is_plain(const PlannedStmt *stmt);
 
 #endif /* CASEOPT_PLAIN_QUERY_H */

@@ -10,9 +10,6 @@
 #if HAVE_EXPLAIN_OPTIONS
 
 #include "commands/defrem.h"
-#include "commands/explain.h"
-#include "commands/explain_format.h"
-#include "commands/explain_state.h"
 
 #include "extension.h"
 #include "inspect/decision.h"

@@ -21,7 +21,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/steps.h"
 
 /* text ^@ text, for which the catalog headers have no symbol. */

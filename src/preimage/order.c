@@ -19,7 +19,7 @@
 #include "utils/numeric.h"
 #include "utils/typcache.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/order.h"
 
 /* The bits of Infinity.  NaN takes the next ordinal. */

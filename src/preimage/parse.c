@@ -18,7 +18,7 @@
 #include "utils/regproc.h"
 #include "utils/typcache.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/steps.h"
 
 /* Each level walks all that is below it, so a limit keeps the work linear. */

@@ -12,7 +12,7 @@
 #include "catalog/pg_type.h"
 #include "common/int.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/rules.h"
 #include "preimage/rules/zone.h"
 

@@ -17,7 +17,7 @@
 
 #include "utils/builtins.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/durations.h"
 #include "preimage/rules/monotonic.h"
 #include "preimage/rules/rules.h"

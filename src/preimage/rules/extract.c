@@ -17,7 +17,7 @@
 #include "utils/numeric.h"
 #include "utils/timestamp.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/decimal.h"
 #include "preimage/rules/monotonic.h"
 #include "preimage/rules/rules.h"

@@ -14,7 +14,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/order.h"
 #include "preimage/rules/rules.h"
 

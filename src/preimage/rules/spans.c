@@ -12,7 +12,7 @@
 #include "parser/scansup.h"
 #include "utils/builtins.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/spans.h"
 
 #define EARLIEST_TIME (MIN_TIMESTAMP - MAX_ZONE_OFFSET)

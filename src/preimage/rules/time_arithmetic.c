@@ -16,7 +16,7 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/durations.h"
 #include "preimage/rules/rules.h"
 #include "preimage/rules/zone.h"

@@ -14,7 +14,7 @@
 
 #include "catalog/pg_type.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/monotonic.h"
 #include "preimage/rules/rules.h"
 #include "preimage/rules/zone.h"

@@ -12,7 +12,7 @@
 
 #include "utils/builtins.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/rules.h"
 #include "preimage/rules/zone.h"
 

@@ -14,7 +14,7 @@
 #include "parser/scansup.h"
 #include "utils/builtins.h"
 
-#include "preimage/compat.h"
+#include "compat.h"
 #include "preimage/rules/rules.h"
 #include "preimage/rules/zone.h"
 
