@@ -106,7 +106,9 @@ place_in_children(const Placement *placement, RelOptInfo *rel, List *outer, List
 		rows += IS_DUMMY_REL(child) ? 0 : child->rows;
 	}
 
-	/* The planner finds out for itself that no child is left. */
+	/* Before 18, an Append's size is the rows that pass its filters. */
+	if (rel->tuples == rel->rows)
+		rel->tuples = clamp_row_est(rows);
 	rel->rows = clamp_row_est(rows);
 }
 
