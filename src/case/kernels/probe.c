@@ -72,7 +72,7 @@ probe_others(Step *step, const LookupTable *table, const Mask *rows)
 	foreach_row(row, *rows)
 	{
 		int64 value = vector_at(operand, row);
-		Bytes bytes = {0};
+		Bytes bytes = {DatumGetPointer((Datum) value), table->operand.typlen};
 
 		if (unlikely(is_varlena && !string_bytes(value, method == LOOKUP_PADDED_BYTES, &bytes)))
 			mask_add(&step->deferred, row);

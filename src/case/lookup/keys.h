@@ -9,7 +9,7 @@
 typedef enum LookupMethod
 {
 	LOOKUP_INTEGER,		 /* the same signed integer: also dates, times, enums and OIDs */
-	LOOKUP_BYTES,		 /* the same bytes: bytea, and text in a deterministic collation */
+	LOOKUP_BYTES,		 /* the same bytes: bytea, uuid, text in a deterministic collation */
 	LOOKUP_PADDED_BYTES, /* the same but for trailing blanks: char(n) */
 	LOOKUP_FUNCTIONS	 /* by calling the type's hash and equality functions */
 } LookupMethod;

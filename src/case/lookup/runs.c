@@ -109,6 +109,7 @@ method_of(Oid function, bool deterministic)
 		case F_TIMESTAMPTZ_EQ:
 			return LOOKUP_INTEGER;
 		case F_BYTEAEQ:
+		case F_UUID_EQ:
 			return LOOKUP_BYTES;
 		case F_TEXTEQ:
 			return deterministic ? LOOKUP_BYTES : LOOKUP_FUNCTIONS;

@@ -110,6 +110,12 @@ string_bytes(const LookupTable *table, Datum value, uint32 *length)
 {
 	struct varlena *string = (struct varlena *) DatumGetPointer(value);
 
+	if (table->operand.typlen > 0)
+	{
+		*length = table->operand.typlen;
+		return DatumGetPointer(value);
+	}
+
 	if (VARATT_IS_EXTERNAL(string) || VARATT_IS_COMPRESSED(string))
 		string = detoast_attr(string);
 	*length = VARSIZE_ANY_EXHDR(string);
@@ -239,7 +245,8 @@ probe_string(const LookupTable *table, Datum value)
 	uint32 length;
 
 	/* Like texteq(), fetch no value that its length already rules out. */
-	if (table->operand.method == LOOKUP_BYTES && VARATT_IS_EXTERNAL(DatumGetPointer(value)) &&
+	if (table->operand.method == LOOKUP_BYTES && table->operand.typlen == -1 &&
+		VARATT_IS_EXTERNAL(DatumGetPointer(value)) &&
 		toast_raw_datum_size(value) - VARHDRSZ > table->longest)
 		return LOOKUP_NO_ARM;
 
