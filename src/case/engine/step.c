@@ -128,6 +128,7 @@ step_compute(Step *step, const Mask *rows)
 		return;
 
 	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
 	if (step->key.calling == CALL_LAZY)
 	{
 		step->done |= wanted;
