@@ -130,6 +130,24 @@ SET caseopt.case_min_rows = 1000;
 SELECT why('SELECT count(*) FILTER (WHERE qty < 5) FROM sale GROUP BY weight');
 SELECT why('SELECT count(*) FILTER (WHERE shop < 5) FROM shop');
 SELECT why('SELECT sum(CASE WHEN id > 7 THEN id * 2 END) FROM (SELECT id FROM sale WHERE 9 / id < 9 LIMIT 99999) s');
+-- A constant divisor cannot fail, and date fields make few groups.
+SELECT * FROM compare('SELECT sum(CASE WHEN qty > 7 THEN id * 2 END) FROM sale JOIN shop USING (shop) WHERE id % 2 < length(kind) / 3');
+SELECT why('SELECT sum(CASE WHEN qty > 7 THEN id * 2 END) FROM sale JOIN shop USING (shop) WHERE id / -1 < length(kind)');
+SELECT * FROM compare($$ SELECT extract(year FROM date '2020-01-01' + id), extract(month FROM date '2020-01-01' + id),
+  count(*) FILTER (WHERE qty > 7) FROM sale GROUP BY 1, 2 $$);
+-- Reading pages pays even if one condition is interpreted for every row, but not if many are.
+SELECT * FROM compare($$ SELECT sum(CASE WHEN note ~ '1$' THEN qty END) FROM sale $$);
+SELECT DISTINCT why($$ SELECT count(*) FILTER (WHERE note ~ '0$'), count(*) FILTER (WHERE note ~ '1$'),
+  count(*) FILTER (WHERE note ~ '2$') FROM sale $$);
+
+-- Casts of numeric round halves away from zero, and leave what does not fit to the interpreter.
+CREATE VIEW casts AS SELECT shop, sum(x::numeric(6,1)) AS coarser, max(x::numeric(30,7)) AS finer, sum(x::int2) AS small,
+  sum(x::int8) AS big, count(*) FILTER (WHERE x::numeric(4,0) = x::int4) AS alike
+FROM (SELECT shop, CASE WHEN qty > 4 THEN price ELSE -price END AS x FROM sale) s GROUP BY 1;
+SELECT * FROM compare('TABLE casts');
+SELECT node_of('TABLE casts') -> 'Interpreted Rows' AS interpreted;
+SELECT sum(CASE WHEN price > 999.9 THEN price::numeric(4,1) END) FROM sale;
+SELECT sum(CASE WHEN qty > 4 THEN (price * 33)::int2 END) FROM sale;
 
 SET client_min_messages = warning;
 DROP SCHEMA case_agg CASCADE;

@@ -7,12 +7,18 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/datetime.h"
 #include "utils/lsyscache.h"
 
 #include "case/kernels/kernels.h"
+
+/* A report is taken to span no more years, and to have no more days, weeks or months. */
+#define REPORT_YEARS 20
+#define REPORT_PERIODS 200
 
 static Step *
 step_ordinary(Step *arg, Oid type)
@@ -194,16 +200,40 @@ build_date_field(const Call *call)
 	return build_float_operation(&cast);
 }
 
-bool
-date_function_gives_periods(const FuncExpr *expr)
+static double
+count_field_values(int unit)
+{
+	switch (unit)
+	{
+		case DTK_QUARTER:
+			return 4;
+		case DTK_DOW:
+		case DTK_ISODOW:
+			return 7;
+		case DTK_MONTH:
+			return MONTHS_PER_YEAR;
+		case DTK_YEAR:
+		case DTK_ISOYEAR:
+			return REPORT_YEARS;
+		case DTK_HOUR:
+			return HOURS_PER_DAY;
+		case DTK_DAY:
+			return 31;
+		default:
+			return unit >= 0 ? REPORT_PERIODS : INFINITY;
+	}
+}
+
+double
+date_function_periods(const FuncExpr *expr)
 {
 	const FunctionKernel *kernel = function_kernel(expr->funcid);
 
 	if (kernel == NULL)
-		return false;
+		return INFINITY;
 	if (kernel->build == build_date_field)
-		return valid_unit(linitial(expr->args), kernel->detail, false) >= 0;
+		return count_field_values(valid_unit(linitial(expr->args), kernel->detail, false));
 	if (kernel->build == build_date_trunc)
-		return valid_unit(linitial(expr->args), DATEOID, true) >= 0;
-	return kernel->build == build_date_cast;
+		return valid_unit(linitial(expr->args), DATEOID, true) >= 0 ? REPORT_PERIODS : INFINITY;
+	return kernel->build == build_date_cast ? REPORT_PERIODS : INFINITY;
 }

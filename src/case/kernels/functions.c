@@ -47,6 +47,9 @@
 	{F_FLOAT8_##type, build_float_operation, FLOAT_FROM_INTEGER, 0}, \
 	{F_##type##_FLOAT4, build_float_to_integer, (bits) | LEFT_FLOAT4, MAY_RAISE}, \
 	{F_##type##_FLOAT8, build_float_to_integer, bits, MAY_RAISE}, \
+	{F_##type##_NUMERIC, build_numeric_to_integer, bits, TAKES_DECIMALS | MAY_RAISE}, \
+	{F_##type##AND, build_call, 0, 0}, \
+	{F_##type##OR, build_call, 0, 0}, \
 	{F_NUMERIC_##type, build_numeric_from_integer, 0, 0}
 
 #define FLOAT_OPERATORS(prefix, widths) \
@@ -100,6 +103,7 @@ static const FunctionKernel function_kernels[] = {
 	{F_NUMERIC_UMINUS, build_numeric_negate, 0, TAKES_DECIMALS},
 	{F_NUMERIC_ABS, build_numeric_negate, 1, TAKES_DECIMALS},
 	{F_ABS_NUMERIC, build_numeric_negate, 1, TAKES_DECIMALS},
+	{F_NUMERIC_NUMERIC_INT4, build_numeric_cast, 0, MAY_RAISE},
 	{F_ROUND_NUMERIC_INT4, build_numeric_call, 0, 0},
 	{F_TRUNC_NUMERIC_INT4, build_numeric_call, 0, 0},
 	{F_FLOOR_NUMERIC, build_numeric_call, 0, 0},
@@ -115,8 +119,15 @@ static const FunctionKernel function_kernels[] = {
 	{F_TEXTNLIKE, build_like, STRING_NEGATED, 0},
 	{F_BPCHARLIKE, build_like, 0, 0},
 	{F_BPCHARNLIKE, build_like, STRING_NEGATED, 0},
+	{F_TEXTICLIKE, build_like, STRING_ANY_CASE, 0},
+	{F_TEXTICNLIKE, build_like, STRING_ANY_CASE | STRING_NEGATED, 0},
 	{F_TEXT_BPCHAR, build_call, 0, 0},
 	{F_LENGTH_TEXT, build_call, 0, 0},
+	{F_CHAR_LENGTH_TEXT, build_call, 0, 0},
+	{F_LENGTH_BPCHAR, build_call, 0, 0},
+	{F_LEFT, build_call, 0, 0},
+	{F_RIGHT, build_call, 0, 0},
+	{F_BTRIM_TEXT, build_call, 0, 0},
 	{F_LOWER_TEXT, build_call, 0, 0},
 	{F_UPPER_TEXT, build_call, 0, 0},
 

@@ -107,10 +107,13 @@ extern Step *build_numeric_divide(const Call *call);
 extern Step *build_numeric_negate(const Call *call);
 extern Step *build_numeric_from_integer(const Call *call);
 extern Step *build_numeric_call(const Call *call);
+extern Step *build_numeric_cast(const Call *call);
+extern Step *build_numeric_to_integer(const Call *call);
 
 /* strings.c: a detail holds these. */
 #define STRING_NEGATED 0x01
 #define STRING_PADDED 0x02
+#define STRING_ANY_CASE 0x04
 
 extern Step *build_string_equal(const Call *call);
 extern Step *build_like(const Call *call);
@@ -124,8 +127,8 @@ extern Step *build_interval_shift(const Call *call);
 extern Step *build_date_trunc(const Call *call);
 extern Step *build_date_field(const Call *call);
 
-/* Does it give a field such as the month, or whole days at the finest? */
-extern bool date_function_gives_periods(const FuncExpr *expr);
+/* A guess at the values of a field such as the month, or of whole days; otherwise infinity. */
+extern double date_function_periods(const FuncExpr *expr);
 
 /*
  * calls.c: calls the function itself, which must not raise for any row that

@@ -32,6 +32,8 @@ encode_kernel(Step *step, const Mask *rows)
 Step *
 step_decode(Step *arg)
 {
+	if (arg->key.kernel == encode_kernel)
+		return arg->key.args[0];
 	return step_make(arg->program,
 					 &(StepKey){.kernel = decode_kernel, .form = FORM_DECIMAL, STEP_ARGS(arg)});
 }
@@ -265,4 +267,78 @@ build_numeric_call(const Call *call)
 	return step_call(&guarded, step_make(call->program, &(StepKey){.kernel = modest_kernel,
 																   .form = FORM_MASK,
 																   STEP_ARGS(args[0])}));
+}
+
+/* Gives the digits at another scale, with halves rounded away from zero, unless they do not fit. */
+static inline bool
+rescale(int64 word, int scale, int64 *digits)
+{
+	int64 unit;
+
+	if (decimal_is_boxed(word))
+		return false;
+	if (scale >= decimal_scale(word))
+		return !pg_mul_s64_overflow(decimal_digits(word),
+									powers_of_ten[scale - decimal_scale(word)], digits);
+
+	unit = powers_of_ten[decimal_scale(word) - scale];
+	*digits = (decimal_digits(word) + (word < 0 ? -unit : unit) / 2) / unit;
+	return true;
+}
+
+/* The detail is the precision in its upper 16 bits and the scale in its lower, as in a typmod. */
+static void
+cast_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+	int64 bound = powers_of_ten[Min(step->key.detail >> 16, DECIMAL_MAX_SCALE)];
+	int scale = (uint16) step->key.detail;
+
+	foreach_row(row, *rows)
+	{
+		int64 digits;
+
+		if (unlikely(!rescale(vector_at(arg, row), scale, &digits) || digits >= bound ||
+					 digits <= -bound || !decimal_make(digits, scale, &step->values[row])))
+			mask_add(&step->deferred, row);
+	}
+}
+
+/* The cast to numeric(p, s).  A negative scale reads as one that is too large. */
+Step *
+build_numeric_cast(const Call *call)
+{
+	const Const *typmod = step_constant(call->args[1]);
+	int64 detail = typmod != NULL ? (int64) DatumGetInt32(typmod->constvalue) - VARHDRSZ : -1;
+	Step *arg;
+
+	if (detail < 0 || (uint16) detail > DECIMAL_MAX_SCALE)
+		return NULL;
+
+	arg = step_decode(call->args[0]);
+	return step_make(
+		call->program,
+		&(StepKey){.kernel = cast_kernel, .form = FORM_DECIMAL, STEP_ARGS(arg), .detail = detail});
+}
+
+static void
+to_integer_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+
+	foreach_row(row, *rows)
+	{
+		mask_add_if(&step->deferred, row, !rescale(vector_at(arg, row), 0, &step->values[row]));
+	}
+}
+
+/* The detail is the bits in the result's type. */
+Step *
+build_numeric_to_integer(const Call *call)
+{
+	Step *rounded =
+		step_make(call->program, &(StepKey){.kernel = to_integer_kernel, STEP_ARGS(call->args[0])});
+
+	return build_integer_narrow(
+		&(Call){.program = call->program, STEP_ARGS(rounded), .detail = call->detail});
 }

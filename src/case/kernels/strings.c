@@ -146,7 +146,8 @@ build_like(const Call *call)
 
 	while (literal < pattern.length && strchr("%_\\", pattern.data[literal]) == NULL)
 		literal++;
-	if (literal + 1 != pattern.length || pattern.data[literal] != '%')
+	if ((call->detail & STRING_ANY_CASE) || literal + 1 != pattern.length ||
+		pattern.data[literal] != '%')
 		return step_call(call, NULL);
 
 	like = step_make(call->program, &(StepKey){.kernel = prefix_kernel,

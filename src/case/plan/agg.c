@@ -25,7 +25,7 @@
 #include "case/target_list.h"
 
 /* With fewer rows in a group, finalizing its state costs more than the node saves. */
-#define MIN_ROWS_PER_GROUP 16
+#define MIN_ROWS_PER_GROUP 8
 
 /* Collects the Aggrefs, and the Vars outside them. */
 static bool

@@ -8,10 +8,16 @@
  */
 #include "postgres.h"
 
+#include "jit/jit.h"
+
 #include "case/agg/aggregates.h"
 #include "case/engine/compile.h"
 #include "case/plan/agg_input.h"
 #include "case/target_list.h"
+
+/* Reading pages saves more than it costs to interpret this many expressions, if stock has no JIT.
+ */
+#define AFFORDABLE_INTERPRETED 2
 
 static bool
 projects(const Plan *plan)
@@ -76,7 +82,7 @@ judge_expression(Judgement *judgement, Expr *expr, Form form)
 }
 
 static const char *
-judge_outputs(AggInput *input)
+judge_outputs(const Place *place, AggInput *input)
 {
 	Judgement judgement = {.program.use_lookup = caseopt_enable_case_lookup};
 	Plan *child = input->child;
@@ -107,6 +113,10 @@ judge_outputs(AggInput *input)
 				   "would change";
 		input->mode = INPUT_SINGLE_ROWS;
 	}
+
+	if (input->mode == INPUT_PAGES && judgement.deferred <= AFFORDABLE_INTERPRETED &&
+		place->statement->stmt->jitFlags == PGJIT_NONE)
+		judgement.deferred = 0;
 	return program_obstacle(&judgement.program, judgement.deferred / Max(judgement.count, 1));
 }
 
@@ -126,5 +136,5 @@ plan_agg_input(const Place *place, const Aggregation *aggregation, Plan *child, 
 			&input->columns);
 	else
 		input->outputs = copyObject(aggregation->outputs);
-	return judge_outputs(input);
+	return judge_outputs(place, input);
 }

@@ -16,7 +16,7 @@
 #include "case/plan/placement.h"
 
 /* If kernels defer more of the rows, the node is no faster than the interpreter alone. */
-#define MAX_DEFERRED_SHARE 0.5
+#define MAX_DEFERRED_SHARE 0.7
 
 static bool
 find_case(Node *node, void *coalesce_too)

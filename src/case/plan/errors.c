@@ -35,6 +35,23 @@ is_relative_date(Node *expr)
 		   expression_is_invariant(expr, NIL) && expression_obstacle(expr) == NULL;
 }
 
+/* Something like id % 2: dividing an integer raises only for a divisor of 0 or -1. */
+static bool
+is_safe_division(const Node *node)
+{
+	const OpExpr *expr = (const OpExpr *) node;
+	const FunctionKernel *kernel = IsA(node, OpExpr) ? function_kernel(expr->opfuncid) : NULL;
+	const Const *divisor;
+
+	if (kernel == NULL ||
+		(kernel->build != build_integer_divide && kernel->build != build_integer_modulo))
+		return false;
+
+	divisor = lsecond(expr->args);
+	return IsA(divisor, Const) && !divisor->constisnull &&
+		   word_from_datum(divisor->constvalue, divisor->constlen, true) > 0;
+}
+
 static bool
 may_raise(Node *node, void *context)
 {
@@ -66,7 +83,7 @@ may_raise(Node *node, void *context)
 		case T_DistinctExpr:
 		case T_NullIfExpr:
 		case T_ScalarArrayOpExpr:
-			if (!check_functions_in_node(node, function_may_raise, NULL))
+			if (!check_functions_in_node(node, function_may_raise, NULL) || is_safe_division(node))
 				return expression_tree_walker(node, may_raise, context);
 			return !is_relative_date(node);
 		default:

@@ -21,9 +21,6 @@
 #include "case/kernels/kernels.h"
 #include "case/plan/agg_input.h"
 
-/* A report by some field of a date, or by a truncated one, is taken to have no more periods. */
-#define PERIODS 200
-
 double
 rows_to_aggregate(const Place *place, const Plan *child)
 {
@@ -98,7 +95,7 @@ count_values(const Place *place, Plan *owner, Expr *expr)
 		case T_RelabelType:
 			return count_values(place, owner, ((RelabelType *) expr)->arg);
 		case T_FuncExpr:
-			return date_function_gives_periods((FuncExpr *) expr) ? PERIODS : INFINITY;
+			return date_function_periods((FuncExpr *) expr);
 		case T_OpExpr:
 			return count_remainders((OpExpr *) expr);
 		case T_CaseExpr:
