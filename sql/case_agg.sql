@@ -67,6 +67,17 @@ SELECT * FROM compare('SELECT count(*) FILTER (WHERE qty < (SELECT 5)) FROM part
 
 -- Above a join, with the key taken out of the join's target list.
 SELECT * FROM compare($$ SELECT CASE WHEN kind = 'mall' THEN month END, sum(qty * price) FROM sale JOIN shop USING (shop) GROUP BY 1 $$);
+-- The scan that probes the hash table is read by the page, for the columns that the join uses.
+BEGIN;
+SET LOCAL enable_mergejoin = off;
+SET LOCAL enable_nestloop = off;
+EXPLAIN (COSTS OFF) SELECT sum(price) FILTER (WHERE kind = 'mall') FROM sale JOIN shop USING (shop) WHERE month > 2;
+SELECT c.* FROM unnest('{JOIN,LEFT JOIN,RIGHT JOIN,FULL JOIN}'::text[]) j, compare(format($$
+  SELECT note, sum(price) FILTER (WHERE kind = 'mall'), count(kind) FROM sale %s shop ON shop.shop = sale.month AND qty > shop.shop
+  WHERE coalesce(weight, 99) > coalesce(shop.shop, 9) GROUP BY 1 $$, j)) c;
+SET LOCAL work_mem = '64kB';
+SELECT * FROM compare('SELECT sum(a.weight) FILTER (WHERE b.qty > 2), max(a.note) FROM sale a JOIN sale b ON a.id + 1 = b.id');
+ROLLBACK;
 -- Rescans, with a parameter in the arms, in the filter and in a subquery of the Aggregate.
 SELECT * FROM compare($$ SELECT m, (SELECT sum(CASE WHEN month = m THEN qty ELSE (SELECT m + 1) END) FROM part WHERE qty > m),
   (SELECT count(*) FROM (SELECT FROM sale GROUP BY shop HAVING count(*) FILTER (WHERE month = m) > 142) s) FROM generate_series(1, 4) m $$);

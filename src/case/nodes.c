@@ -65,6 +65,12 @@ visit(Plan **link, void *context)
 		place_case_scan(place, link);
 	else if (IsA(*link, Agg))
 		place_case_agg(place, link);
+	else if (IsA(*link, HashJoin) && place->feeds_case_agg)
+		place_probing_scan(&below, (HashJoin *) *link);
+
+	if (!IsA(*link, HashJoin))
+		below.feeds_case_agg =
+			IsA(*link, CustomScan) && ((CustomScan *) *link)->methods == &case_agg_methods;
 
 	report_others(place, *link);
 	plan_visit_children(*link, visit, &below);

@@ -36,7 +36,8 @@ typedef struct Place
 	double fraction_read; /* of the rows that it returns */
 	Reader reader;
 	bool in_parallel;
-	bool needs_case; /* is a COALESCE not enough for a node? */
+	bool needs_case;	 /* is a COALESCE not enough for a node? */
+	bool feeds_case_agg; /* directly, or through hash joins */
 } Place;
 
 /* With caseopt.case_min_rows at 0, a node is used even where it would not pay. */
@@ -45,6 +46,9 @@ typedef struct Place
 /* scan.c and agg.c: these replace *link if a node goes there. */
 extern void place_case_scan(const Place *place, Plan **link);
 extern void place_case_agg(const Place *place, Plan **link);
+
+/* scan.c: this may replace the join's outer child, whose place is given. */
+extern void place_probing_scan(const Place *place, HashJoin *join);
 
 /* build.c */
 extern CustomScan *make_case_node(const Place *place, const CustomScanMethods *methods,

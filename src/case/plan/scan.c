@@ -80,8 +80,9 @@ scan_obstacle(const Place *place, Plan *scan)
 	return obstacle != NULL ? obstacle : page_reading_obstacle(place, scan);
 }
 
-void
-place_case_scan(const Place *place, Plan **link)
+/* Returns false, having changed nothing, if no node should compute this target list. */
+static bool
+try_case_scan(const Place *place, Plan **link, List *target_list)
 {
 	Plan *scan = *link;
 	Split *split;
@@ -91,18 +92,16 @@ place_case_scan(const Place *place, Plan **link)
 	const char *obstacle;
 	CustomScan *node;
 
-	if (!(place->needs_case ? contains_case : contains_conditional)((Node *) scan->targetlist))
-		return;
 	if ((obstacle = scan_obstacle(place, scan)) != NULL)
 	{
 		report_declined(place, scan, (Node *) scan->targetlist, obstacle);
-		return;
+		return false;
 	}
 
 	split = palloc0(sizeof(Split));
 	split->program.use_lookup = caseopt_enable_case_lookup;
 	projection =
-		(List *) split_expression(refer_to_target_list((Node *) scan->targetlist, &columns), split);
+		(List *) split_expression(refer_to_target_list((Node *) target_list, &columns), split);
 	filter = (List *) refer_to_target_list((Node *) scan->qual, &columns);
 
 	obstacle =
@@ -113,7 +112,7 @@ place_case_scan(const Place *place, Plan **link)
 	if (obstacle != NULL)
 	{
 		report_declined(place, scan, (Node *) scan->targetlist, obstacle);
-		return;
+		return false;
 	}
 
 	report_applied(place, scan, (Node *) list_make2(scan->targetlist, scan->qual), "CaseScan",
@@ -129,4 +128,61 @@ place_case_scan(const Place *place, Plan **link)
 
 	place->statement->cost_taken_over += scan->total_cost * place->fraction_read;
 	*link = &node->scan.plan;
+	return true;
+}
+
+void
+place_case_scan(const Place *place, Plan **link)
+{
+	List *target_list = (*link)->targetlist;
+
+	if ((place->needs_case ? contains_case : contains_conditional)((Node *) target_list))
+		try_case_scan(place, link, target_list);
+}
+
+typedef struct Narrowing
+{
+	List *all;	/* the scan's target list, which often has every column of the table */
+	List *used; /* the entries that the join refers to */
+} Narrowing;
+
+static Node *
+refer_to_used(Node *node, void *context)
+{
+	Narrowing *narrowing = context;
+	const Var *var = (const Var *) node;
+
+	if (node == NULL || !IsA(node, Var) || (int) var->varno != OUTER_VAR)
+		return expression_tree_mutator(node, refer_to_used, context);
+	return (Node *) refer_to_entry(
+		list_nth_node(TargetEntry, narrowing->all, var->varattno - 1)->expr, OUTER_VAR,
+		&narrowing->used);
+}
+
+/*
+ * Under a CaseAgg, the time that is left goes to producing its input.  A
+ * CaseScan reads and filters the rows that probe a hash table faster than the
+ * Seq Scan does, even with no CASE to compute.
+ */
+void
+place_probing_scan(const Place *place, HashJoin *join)
+{
+	Plan *plan = &join->join.plan;
+	List **lists[] = {&plan->targetlist, &plan->qual, &join->join.joinqual, &join->hashclauses,
+					  &join->hashkeys};
+	List *narrowed[lengthof(lists)];
+	Narrowing narrowing = {.all = outerPlan(plan)->targetlist};
+	ListCell *lc;
+
+	if (!IsA(outerPlan(plan), SeqScan))
+		return;
+	foreach(lc, narrowing.all)
+		if (!IsA(lfirst_node(TargetEntry, lc)->expr, Var))
+			return;
+
+	for (size_t i = 0; i < lengthof(lists); i++)
+		narrowed[i] = (List *) refer_to_used((Node *) *lists[i], &narrowing);
+	if (try_case_scan(place, &outerPlan(plan), narrowing.used))
+		for (size_t i = 0; i < lengthof(lists); i++)
+			*lists[i] = narrowed[i];
 }
