@@ -146,6 +146,12 @@ SELECT * FROM compare('SELECT sum(CASE WHEN qty > 7 THEN id * 2 END) FROM sale J
 SELECT why('SELECT sum(CASE WHEN qty > 7 THEN id * 2 END) FROM sale JOIN shop USING (shop) WHERE id / -1 < length(kind)');
 SELECT * FROM compare($$ SELECT extract(year FROM date '2020-01-01' + id), extract(month FROM date '2020-01-01' + id),
   count(*) FILTER (WHERE qty > 7) FROM sale GROUP BY 1, 2 $$);
+-- A join that is expected to keep few rows still has to read many.
+SET enable_nestloop = off;
+SET enable_mergejoin = off;
+SELECT * FROM compare('SELECT count(*) FILTER (WHERE qty > 7) FROM sale JOIN shop USING (shop) WHERE id % 2 = 0');
+RESET enable_nestloop;
+RESET enable_mergejoin;
 -- Reading pages pays even if one condition is interpreted for every row, but not if many are.
 SELECT * FROM compare($$ SELECT sum(CASE WHEN note ~ '1$' THEN qty END) FROM sale $$);
 SELECT DISTINCT why($$ SELECT count(*) FILTER (WHERE note ~ '0$'), count(*) FILTER (WHERE note ~ '1$'),

@@ -27,6 +27,9 @@ rows_to_aggregate(const Place *place, const Plan *child)
 	double rows = 0;
 	ListCell *lc;
 
+	/* However few rows a join keeps, the scan that probes it gains; see place_probing_scan(). */
+	if (IsA(child, HashJoin) && IsA(outerPlan(child), SeqScan))
+		return Max(child->plan_rows, rows_examined(place, outerPlan(child)));
 	if (!IsA(child, Append))
 		return rows_examined(place, child);
 	foreach(lc, ((const Append *) child)->appendplans)
