@@ -163,7 +163,7 @@ BEGIN
   PERFORM set_config('caseopt.enabled', with_nodes::text, true);
   EXECUTE query INTO result;
   failed := false;
-EXCEPTION WHEN data_exception THEN
+EXCEPTION WHEN data_exception OR feature_not_supported THEN
   result := SQLSTATE || ' ' || SQLERRM;
   failed := true;
 END $$;
@@ -174,7 +174,7 @@ DECLARE
 BEGIN
   EXECUTE 'EXPLAIN (VERBOSE, FORMAT JSON) ' || query INTO plan;
   RETURN plan;
-EXCEPTION WHEN data_exception THEN
+EXCEPTION WHEN data_exception OR feature_not_supported THEN
   RETURN '';
 END $$;
 
