@@ -21,6 +21,7 @@
 #include "guarded.h"
 #include "planner/bounds.h"
 #include "planner/buckets.h"
+#include "planner/condition.h"
 
 typedef struct Estimate
 {
@@ -29,30 +30,6 @@ typedef struct Estimate
 	const Restriction *restriction;
 	Selectivity selectivity;
 } Estimate;
-
-typedef struct Substitution
-{
-	Node *from;
-	Node *to;
-} Substitution;
-
-static Node *
-substitute_mutator(Node *node, Substitution *substitution)
-{
-	if (node == NULL)
-		return NULL;
-	if (equal(node, substitution->from))
-		return substitution->to;
-	return expression_tree_mutator(node, substitute_mutator, substitution);
-}
-
-static Node *
-substitute(Node *node, Node *from, Node *to)
-{
-	Substitution substitution = {from, to};
-
-	return substitute_mutator(node, &substitution);
-}
 
 static Node *
 typical_value(PlannerInfo *root, RelOptInfo *rel, Node *column)
@@ -98,13 +75,13 @@ estimate_bucket(void *arg)
 		bool on_left = bms_is_member((int) estimate->rel->relid, equality->left_relids);
 		Node *operand = on_left ? get_leftop(equality->clause) : get_rightop(equality->clause);
 		Node *comparand = on_left ? get_rightop(equality->clause) : get_leftop(equality->clause);
-		Node *match = coerce_to_target_type(NULL, substitute(operand, column, value),
+		Node *match = coerce_to_target_type(NULL, expression_substitute(operand, column, value),
 											exprType(operand), exprType(comparand), -1,
 											COERCION_EXPLICIT, COERCE_IMPLICIT_CAST, -1);
 
 		if (match == NULL)
 			return;
-		range = substitute(range, comparand, match);
+		range = expression_substitute(range, comparand, match);
 	}
 
 	/* Estimation evaluates the bounds, provided that they use no other table any more. */

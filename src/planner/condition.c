@@ -23,10 +23,28 @@ condition_is_true(const Expr *condition)
 		   DatumGetBool(((const Const *) condition)->constvalue);
 }
 
-bool
-condition_is_false(const Expr *condition)
+typedef struct Substitution
 {
-	return IsA(condition, Const) && !condition_is_true(condition);
+	Node *from;
+	Node *to;
+} Substitution;
+
+static Node *
+substitute_mutator(Node *node, Substitution *substitution)
+{
+	if (node == NULL)
+		return NULL;
+	if (equal(node, substitution->from))
+		return substitution->to;
+	return expression_tree_mutator(node, substitute_mutator, substitution);
+}
+
+Node *
+expression_substitute(Node *node, Node *from, Node *to)
+{
+	Substitution substitution = {from, to};
+
+	return substitute_mutator(node, &substitution);
 }
 
 static Expr *
@@ -68,13 +86,24 @@ condition_or(List *conditions)
 	return connect_conditions(OR_EXPR, conditions);
 }
 
-static Expr *
-make_is_null(Expr *arg)
+Expr *
+make_null_test(Expr *arg, NullTestType type)
 {
 	NullTest *test = makeNode(NullTest);
 
 	test->arg = arg;
-	test->nulltesttype = IS_NULL;
+	test->nulltesttype = type;
+	test->location = -1;
+	return (Expr *) test;
+}
+
+Expr *
+make_is_not_true(Expr *arg)
+{
+	BooleanTest *test = makeNode(BooleanTest);
+
+	test->arg = arg;
+	test->booltesttype = IS_NOT_TRUE;
 	test->location = -1;
 	return (Expr *) test;
 }
@@ -87,7 +116,7 @@ comparison_not_true(OpExpr *comparison)
 
 	foreach(lc, comparison->args)
 		if (!expression_is_clock(lfirst(lc)))
-			ways = lappend(ways, make_is_null(lfirst(lc)));
+			ways = lappend(ways, make_null_test(lfirst(lc), IS_NULL));
 	return condition_or(ways);
 }
 
@@ -107,8 +136,6 @@ is_list_without_nulls(const ScalarArrayOpExpr *test)
 Expr *
 condition_not_true(Expr *condition)
 {
-	BooleanTest *test;
-
 	check_stack_depth();
 
 	if (IsA(condition, Const))
@@ -141,15 +168,11 @@ condition_not_true(Expr *condition)
 		ScalarArrayOpExpr *op = (ScalarArrayOpExpr *) condition;
 
 		if (operator_is_comparison(op->opno, op->inputcollid) && is_list_without_nulls(op))
-			return condition_or(
-				list_make2(negate_clause((Node *) op), make_is_null(linitial(op->args))));
+			return condition_or(list_make2(negate_clause((Node *) op),
+										   make_null_test(linitial(op->args), IS_NULL)));
 	}
 
-	test = makeNode(BooleanTest);
-	test->arg = condition;
-	test->booltesttype = IS_NOT_TRUE;
-	test->location = -1;
-	return (Expr *) test;
+	return make_is_not_true(condition);
 }
 
 static List *

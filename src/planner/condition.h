@@ -22,7 +22,13 @@ extern Expr *condition_split_list(Expr *condition, int limit);
 extern Expr *condition_simplify(Expr *condition);
 
 extern bool condition_is_true(const Expr *condition);
-extern bool condition_is_false(const Expr *condition);
+
+/* The plain nodes, with nothing folded. */
+extern Expr *make_null_test(Expr *arg, NullTestType type);
+extern Expr *make_is_not_true(Expr *arg);
+
+/* A copy with "to" in the place of everything that equals "from". */
+extern Node *expression_substitute(Node *node, Node *from, Node *to);
 
 /* What is left of the condition when each test that is not kept counts as true. */
 extern Expr *condition_weaken(Expr *condition, bool (*keep)(Expr *test));

@@ -40,8 +40,7 @@ typedef struct Expansion
 	Index relid;
 	Expr *filter;
 	Expr *conditional;
-	Expr *result; /* what stands in for the conditional */
-	Expr *test;	  /* the filter, on that result */
+	Expr *test; /* the filter, on one arm's result */
 } Expansion;
 
 static bool
@@ -153,12 +152,11 @@ arms_of_coalesce(const CoalesceExpr *expr)
 
 	foreach(lc, expr->args)
 	{
-		NullTest *test = makeNode(NullTest);
+		Expr *arg = lfirst(lc);
 
-		test->arg = lfirst(lc);
-		test->nulltesttype = IS_NOT_NULL;
-		test->location = -1;
-		arms = add_arm(arms, lnext(expr->args, lc) ? (Expr *) test : condition_and(NIL), test->arg);
+		arms = add_arm(
+			arms, lnext(expr->args, lc) ? make_null_test(arg, IS_NOT_NULL) : condition_and(NIL),
+			arg);
 	}
 	return arms;
 }
@@ -184,16 +182,6 @@ arms_of(Expr *conditional)
 	return arms_of_nullif(castNode(NullIfExpr, conditional));
 }
 
-static Node *
-put_result(Node *node, Expansion *expansion)
-{
-	if (node == NULL)
-		return NULL;
-	if (node == (Node *) expansion->conditional || equal(node, expansion->conditional))
-		return (Node *) expansion->result;
-	return expression_tree_mutator(node, put_result, expansion);
-}
-
 static void
 fold_test(void *arg)
 {
@@ -206,8 +194,8 @@ fold_test(void *arg)
 static Expr *
 test_of_result(Expansion *expansion, Expr *result)
 {
-	expansion->result = result;
-	expansion->test = (Expr *) put_result((Node *) expansion->filter, expansion);
+	expansion->test = (Expr *) expression_substitute(
+		(Node *) expansion->filter, (Node *) expansion->conditional, (Node *) result);
 
 	if (!IsA(result, Const) || expression_is_harmless(expansion->test))
 		fold_test(expansion);
@@ -220,18 +208,14 @@ test_of_result(Expansion *expansion, Expr *result)
 static Expr *
 pass_from_arm(const Arm *arm, Expr *test, Expr *later)
 {
-	BooleanTest *goes_on = makeNode(BooleanTest);
-
 	if (condition_is_true(arm->condition))
 		return test;
 	if (condition_is_true(test))
 		return condition_or(list_make2(arm->condition, later));
 
-	goes_on->arg = arm->condition;
-	goes_on->booltesttype = IS_NOT_TRUE;
-	goes_on->location = -1;
-	return condition_or(list_make2(condition_and(list_make2(arm->condition, test)),
-								   condition_and(list_make2(goes_on, later))));
+	return condition_or(
+		list_make2(condition_and(list_make2(arm->condition, test)),
+				   condition_and(list_make2(make_is_not_true(arm->condition), later))));
 }
 
 Expr *
