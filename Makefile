@@ -1,6 +1,6 @@
 EXTENSION = caseopt
 MODULE_big = caseopt
-DATA = caseopt--1.0.sql
+DATA = $(sort $(wildcard caseopt--*.sql))
 HEADERS = $(wildcard src/preimage/preimage.h)
 PGFILEDESC = "caseopt - preimage ranges, batch CASE evaluation and CASE typmods"
 
@@ -37,13 +37,17 @@ endif
 # docs/development.md describes these.
 export PG_CONFIG
 RUN = python3 -B -m
-.PHONY: deps test demo bench bench-docs lint dist deb
+.PHONY: deps test soak demo bench bench-docs lint dist deb
 
 deps:
 	@scripts/deps.sh
 
 test: deps
 	@$(RUN) scripts.test '$(value ONLY)'
+
+soak: deps
+	@$(RUN) soak $(if $(SEED),--seed $(SEED)) $(if $(QUERIES),--queries $(QUERIES)) \
+		$(if $(MINUTES),--minutes $(MINUTES)) $(if $(ONLY),--only $(ONLY))
 
 demo: deps
 	@$(RUN) bench.demo

@@ -103,14 +103,22 @@ class Connection:
 
     def execute(self, name: str, *parameters: object) -> Result:
         """Bind, Describe and Execute, for a statement from prepare(). None is NULL."""
-        values = struct.pack("!hh", 0, len(parameters)) + b"".join(map(_parameter, parameters))
+        self._socket.sendall(_bind("", name, parameters) + _execute("", 0) + _message(b"S"))
+        return self.receive()
+
+    def bind(self, portal: str, sql: str, *parameters: object) -> None:
+        """Plans and starts a named portal, which lasts until the transaction block ends."""
         self._socket.sendall(
-            _message(b"B", _string(""), _string(name), values, struct.pack("!h", 0))
-            + _message(b"D", b"P", _string(""))
-            + _message(b"E", _string(""), struct.pack("!i", 0))
+            _message(b"P", _string(""), _string(sql), struct.pack("!h", 0))
+            + _bind(portal, "", parameters)
             + _message(b"S")
         )
-        return self.receive()
+        self.receive()
+
+    def fetch(self, portal: str, count: int = 0) -> list[Row]:
+        """The portal's next rows, as a driver with a fetch size reads them. 0 is all the rest."""
+        self._socket.sendall(_execute(portal, count) + _message(b"S"))
+        return self.receive().rows
 
     def send(self, sql: str) -> None:
         """Starts statements without waiting for them; receive() collects the result."""
@@ -160,6 +168,16 @@ def _string(text: str) -> bytes:
 def _message(kind: bytes, *parts: bytes) -> bytes:
     body = b"".join(parts)
     return kind + struct.pack("!i", len(body) + 4) + body
+
+
+def _bind(portal: str, statement: str, parameters: Sequence[object]) -> bytes:
+    values = struct.pack("!hh", 0, len(parameters)) + b"".join(map(_parameter, parameters))
+    return _message(b"B", _string(portal), _string(statement), values, struct.pack("!h", 0))
+
+
+def _execute(portal: str, count: int) -> bytes:
+    describe = _message(b"D", b"P", _string(portal))
+    return describe + _message(b"E", _string(portal), struct.pack("!i", count))
 
 
 def _parameter(value: object) -> bytes:

@@ -85,6 +85,9 @@ class Cluster:
         path = self.directory / "log"
         return path.read_text(errors="replace") if path.exists() else ""
 
+    def clear_log(self) -> None:
+        (self.directory / "log").write_text("")
+
     def check_log(self) -> None:
         """Raises if the log shows a crash, a failed assertion or a sanitizer's report."""
         log = self.log()

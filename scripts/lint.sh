@@ -29,5 +29,6 @@ check '\.c$' -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- -std=gnu11 -D_GNU_
 check '\.sh$|^\.ci/run$' shellcheck
 check '\.py$' ruff check --quiet --no-cache
 check '\.py$' ruff format --quiet --no-cache --check
-check '^(scripts|bench)/.*\.py$' mypy --cache-dir "$scratch/mypy" --no-error-summary
+check '^(scripts|bench|soak)/.*\.py$' mypy --cache-dir "$scratch/mypy" --no-error-summary
+python3 -B -m scripts.includes || status=1
 exit $status

@@ -47,7 +47,8 @@ def deb() -> Path:
     documents = root / "usr/share/doc" / name
     shutil.copytree(SOURCE / "docs", documents / "docs", copy_function=shutil.copyfile)
     (documents / "docs").chmod(0o755)
-    shutil.copyfile(SOURCE / "README.md", documents / "README.md")
+    for page in ("README.md", "CHANGELOG.md"):
+        shutil.copyfile(SOURCE / page, documents / page)
     shutil.copyfile(SOURCE / "LICENSE", documents / "copyright")
 
     (root / "DEBIAN").mkdir()

@@ -1,6 +1,6 @@
 -- The hash lookup for a CASE over many constant keys: which arms it takes, and what they give.
 CREATE SCHEMA case_lookup;
-SET search_path = case_lookup;
+SET search_path = case_lookup, shared;
 SET caseopt.enable_case_node = off;
 
 -- n arms; %1$s in the pattern is the arm's number.
@@ -17,20 +17,12 @@ BEGIN
                      FROM regexp_matches(plan, 'case_match\(''(\d+) key', 'g') m), 'none');
 END $$;
 
--- A statement's rows, or its SQLSTATE.  Whatever it changes is rolled back.
+-- A statement's rows, or its SQLSTATE.
 CREATE FUNCTION outcome(statement text, lookup bool) RETURNS text[] LANGUAGE plpgsql AS $$
-DECLARE
-    result text[] := '{}';
-    r record;
 BEGIN
-    PERFORM set_config('caseopt.enable_case_lookup', lookup::text, true);
-    FOR r IN EXECUTE statement LOOP
-        result := result || r::text;
-    END LOOP;
-    RAISE SQLSTATE 'UNDO0';
-EXCEPTION
-    WHEN SQLSTATE 'UNDO0' THEN RETURN result;
-    WHEN OTHERS THEN RETURN ARRAY['error', SQLSTATE];
+    RETURN rows_with('caseopt.enable_case_lookup', lookup, statement);
+EXCEPTION WHEN OTHERS THEN
+    RETURN ARRAY['error', SQLSTATE];
 END $$;
 
 CREATE FUNCTION compare(statement text, OUT lookups text, OUT as_stock bool, OUT gives text)
@@ -94,10 +86,31 @@ SELECT name, c.* FROM (VALUES
     ('subquery operand', arms('WHEN (SELECT k) = %1$s THEN %1$s'))
 ) v(name, body), compare('SELECT id, CASE ' || body || ' END FROM t') c;
 
+-- Keys of several columns.  The lookups are those of each column's values, and that of the keys.
+SELECT name, c.* FROM (VALUES
+    ('two', arms('WHEN k = %1$s AND small = %1$s - 5 THEN %1$s')),
+    ('either order', arms('WHEN k = %1$s AND small = %1$s + 5 THEN 1 WHEN %1$s - 5 = small AND k = %1$s THEN id')),
+    ('three', arms('WHEN (k, label, id %% 2) = (%1$s, ''v%1$s'', 1) THEN %1$s')),
+    ('list of rows', 'WHEN (k, small) IN (' || arms('(%1$s, %1$s %% 9),') || ' (0, -5)) THEN 1'),
+    ('equal keys of two types', arms('WHEN k = %1$s %% 20 AND small = 99 THEN 0 WHEN k = %1$s::int8 %% 20 AND small = %1$s - 5 THEN %1$s')),
+    ('wider keys', arms('WHEN k = %1$s + 4294967296 AND small = %1$s - 5 THEN 0 WHEN k = %1$s AND small = %1$s + 5 THEN %1$s')),
+    ('numeric scales', arms('WHEN k::numeric = %1$s.0 AND small = 99 THEN 0 WHEN k::numeric = %1$s AND small = %1$s - 5 THEN %1$s')),
+    ('first match wins', arms('WHEN k = %1$s / 3 AND small = %1$s / 3 - 5 THEN %1$s')),
+    ('ended by a third column', arms('WHEN k = %1$s AND small = %1$s THEN 1') || ' WHEN k = 1 AND small = -4 OR k = 2 AND id = 2 THEN 2'),
+    ('few keys', arms('WHEN k = %1$s AND small = %1$s - 5 THEN %1$s', 23)),
+    ('one column twice', arms('WHEN k = %1$s AND k = 7 THEN %1$s')),
+    ('inequality', arms('WHEN k = %1$s AND small < %1$s THEN %1$s')),
+    ('guarded column', arms('WHEN id = %1$s AND 100 / (id - 50) = -2 THEN %1$s')),
+    ('floats', arms('WHEN k = %1$s AND small::float4 = %1$s - 5 THEN %1$s')),
+    ('too many combinations', arms('WHEN (id, k, id %% 501, id %% 502, id %% 503, id %% 504, id %% 505, id %% 506)'
+        ' = (%1$s, %1$s, %1$s, %1$s, %1$s, %1$s, %1$s, %1$s) THEN %1$s', 240))
+) v(name, body), compare('SELECT id, CASE ' || body || ' END FROM t') c;
+
 -- What caseopt.explain() says
 SELECT name, applied, detail FROM (VALUES
     ('one run', 'k ' || arms('WHEN %1$s THEN 1')),
     ('two runs', arms('WHEN k IN (%1$s, -%1$s) THEN 1') || ' WHEN flag THEN 2 ' || arms('WHEN small = %1$s THEN 3')),
+    ('two columns', arms('WHEN k = %1$s AND small = %1$s %% 3 THEN 1')),
     ('few arms', 'k ' || arms('WHEN %1$s THEN 1', 3)),
     ('inequality', arms('WHEN k < %1$s THEN 1')),
     ('volatile', arms('WHEN random() = %1$s THEN 1')),

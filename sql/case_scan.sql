@@ -1,32 +1,16 @@
 -- Custom Scan (CaseScan): where it is used, what it shows, and what it may not change.
 CREATE SCHEMA case_scan;
-SET search_path = case_scan;
+SET search_path = case_scan, shared;
 SET caseopt.case_min_rows = 0;
 SET max_parallel_workers_per_gather = 0;
 SET jit = off;
 
-CREATE FUNCTION plan_lines(query text, options text DEFAULT 'COSTS OFF') RETURNS SETOF text LANGUAGE plpgsql AS $$
-DECLARE
-  line text;
-BEGIN
-  FOR line IN EXECUTE format('EXPLAIN (%s) %s', options, query) LOOP
-    RETURN NEXT line;
-  END LOOP;
-END $$;
 CREATE FUNCTION analyzed(query text) RETURNS SETOF text LANGUAGE sql AS $$
   SELECT regexp_replace(line, '(rows=\d+)\.00', '\1')
   FROM plan_lines(query, 'ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF, BUFFERS OFF') line $$;
-CREATE FUNCTION rows_of(query text, enabled bool) RETURNS text LANGUAGE plpgsql SET caseopt.enable_case_node = on AS $$
-DECLARE
-  result text;
-BEGIN
-  PERFORM set_config('caseopt.enable_case_node', enabled::text, true);
-  EXECUTE format('SELECT md5(string_agg(q::text, '' '')) FROM (%s OFFSET 0) q', query) INTO result;
-  RETURN result;
-END $$;
 CREATE FUNCTION compare(query text, OUT used bool, OUT same_rows bool) LANGUAGE sql AS $$
   SELECT EXISTS (SELECT FROM plan_lines(query) line WHERE line LIKE '%(CaseScan)%'),
-         rows_of(query, true) = rows_of(query, false) $$;
+         value_is_stock('caseopt.enable_case_node', format('SELECT md5(string_agg(q::text, '' '')) FROM (%s OFFSET 0) q', query)) $$;
 CREATE FUNCTION why(query text) RETURNS SETOF text LANGUAGE sql AS $$
   SELECT detail FROM caseopt.explain(query) WHERE kind = 'case' AND detail NOT LIKE 'no hash lookup%' $$;
 
@@ -60,6 +44,16 @@ UPDATE layout SET l = nullif('new' || j % 2, 'new0'), m = 1 WHERE j % 17 = 0;
 DELETE FROM layout WHERE j BETWEEN 400 AND 700;
 SELECT * FROM compare('SELECT *, CASE WHEN c = h THEN l WHEN a THEN f::text ELSE h END FROM layout');
 SELECT * FROM compare('SELECT k, m, coalesce(l, c) FROM layout WHERE b > 2 AND a');
+-- Runs of one length, past 64 and 128 attributes, with nulls in some rows, in all or in none.  Old rows lack the last ones.
+SELECT format('CREATE TABLE runs AS SELECT n, %s FROM generate_series(1, 300) n', string_agg(format('CASE WHEN %s THEN %s END AS c%s',
+  (ARRAY['true', 'n % 3 > 0', 'n > 200', 'false', 'n % 7 <> ' || k % 7, 'n < 100 OR n % 2 = 0', 'n < 150'])[1 + k * k / 3 % 7],
+  (ARRAY['n::int2', 'n::text', 'n::int8', 'n % 2 = 0', 'n', $$timetz '1:00Z' + n * interval '1 s'$$, $$repeat('x', n % 135)$$])[1 + k / 3 % 7], k), ', '))
+FROM generate_series(1, 128) k \gset
+:format;
+ALTER TABLE runs ADD late int2 DEFAULT 7, ADD later int2;
+UPDATE runs SET late = nullif(n % 4, 0), later = n WHERE n % 5 = 0;
+SELECT bool_and(used AND same_rows) FROM generate_series(1, 128) k,
+  compare(format('SELECT c%s, coalesce(later, late) FROM runs WHERE c%s IS NOT NULL OR n %% 9 = 0', k, 1 + k * 5 % 128));
 CREATE TEMP TABLE wide AS SELECT id, repeat(md5(id::text), 60) AS pad FROM generate_series(1, 600) id;
 SELECT * FROM compare('SELECT CASE WHEN id % 2 = 0 THEN pad END FROM wide');
 
@@ -68,6 +62,15 @@ SELECT CASE WHEN qty < 5 THEN 10 / (id - 4) END FROM item LIMIT 3;
 SELECT CASE WHEN id = 7 THEN id * 2147483647 WHEN id = 8 THEN id / (qty - 8) END FROM item;
 SELECT CASE WHEN id = 9 THEN id * 2147483647 END FROM item WHERE id / (id - 8) < 100;
 SELECT (id::text || 'x')::int, CASE WHEN id = 1 THEN id / (qty - 1) END FROM item;
+-- Some leakproof functions raise too.
+CREATE TABLE disc AS SELECT circle '0,0,1' * point(size, 0) AS c, lseg(point(-size, 0), point(size, 0)) AS l
+FROM unnest('{1,1,1e308}'::float8[]) size;
+SELECT CASE WHEN c > '0,0,2' THEN 1 END, CASE WHEN l < '0,0,9,9' THEN 1 END FROM disc LIMIT 2;
+-- Others raise only without a collation, or for a pattern that ends in its escape.
+CREATE TABLE word (n int, a text COLLATE "C", b text COLLATE "POSIX");
+INSERT INTO word VALUES (1, 'ab', 'b'), (2, 'ab', 'b'), (3, 'ab', 'b');
+SELECT CASE WHEN n = 3 THEN a < b END AS less, CASE WHEN n = 3 THEN starts_with(a, b) END AS starts,
+  CASE WHEN n = 3 THEN a LIKE 'a\' END AS matches FROM word LIMIT 2;
 -- An expression without columns is evaluated only if a row gets to it.
 SELECT * FROM compare('SELECT CASE WHEN id < 0 THEN 1 / (SELECT 0) WHEN qty > (SELECT 4) THEN 1 END FROM item');
 SELECT * FROM compare($$ SELECT CASE WHEN id = 3 THEN 1 / (SELECT 0) END FROM item WHERE id::text <> '3' $$);
@@ -82,7 +85,8 @@ DECLARE c NO SCROLL CURSOR FOR SELECT id, CASE WHEN qty < 3 THEN 1 END FROM item
 MOVE 700 IN c;
 DELETE FROM item WHERE CURRENT OF c RETURNING id;
 EXPLAIN (COSTS OFF) DECLARE d CURSOR FOR SELECT id, CASE WHEN qty < 3 THEN 1 END FROM item;
--- SET TimeZone between two fetches would change this one's rows.
+-- SET TimeZone between two fetches would change this one's rows, so it has nothing for kernels to do.
+SET LOCAL caseopt.case_min_rows = 1;
 EXPLAIN (COSTS OFF) DECLARE e NO SCROLL CURSOR FOR SELECT CASE WHEN qty < extract(hour FROM now()) THEN 1 END FROM item;
 ROLLBACK;
 

@@ -83,7 +83,7 @@ FROM pg_depend
 WHERE refobjid = (SELECT oid FROM pg_extension WHERE extname = 'caseopt') AND deptype = 'e'
   AND obj_description(objid, classid::regclass::name) IS NULL
   AND NOT EXISTS (SELECT FROM pg_type t WHERE t.oid = objid AND (typelem <> 0 OR typrelid <> 0));
-SELECT count(*), count(nullif(short_desc, '')) FROM pg_settings WHERE name LIKE 'caseopt.%';
+SELECT bool_and(short_desc <> '') FROM pg_settings WHERE name LIKE 'caseopt.%';
 
 DROP SCHEMA explain CASCADE;
 DROP ROLE regress_asker;

@@ -1,6 +1,6 @@
 -- Where a range goes: filters, hints, joins, partitions, views and policies.
 CREATE SCHEMA placement;
-SET search_path = placement;
+SET search_path = placement, shared;
 SET DateStyle = ISO;
 SET TimeZone = UTC;
 SET max_parallel_workers_per_gather = 0;
@@ -21,16 +21,8 @@ INSERT INTO part SELECT id, ts FROM ev WHERE isfinite(ts);
 CREATE INDEX ON part (ts);
 ANALYZE ev, few, part;
 
-CREATE FUNCTION rows_of(query text) RETURNS text[] LANGUAGE plpgsql AS $$
-DECLARE
-    r record;
-    result text[] := '{}';
-BEGIN
-    FOR r IN EXECUTE query LOOP
-        result := result || r::text;
-    END LOOP;
-    RETURN ARRAY(SELECT unnest(result) ORDER BY 1);
-END $$;
+CREATE FUNCTION rows_of(query text, enabled bool) RETURNS text[] LANGUAGE sql
+    RETURN ARRAY(SELECT unnest(rows_with('caseopt.enabled', enabled, query)) ORDER BY 1);
 
 -- The scans of a query with their conditions, then whether its rows are stock's.
 CREATE FUNCTION scans(query text, options text DEFAULT '') RETURNS SETOF text LANGUAGE plpgsql AS $$
@@ -46,11 +38,9 @@ BEGIN
             RETURN NEXT line;
         END IF;
     END LOOP;
-    ours := rows_of(query);
-    PERFORM set_config('caseopt.enabled', 'off', true);
+    ours := rows_of(query, true);
     RETURN NEXT format('%s rows, %s', cardinality(ours),
-                       CASE WHEN ours = rows_of(query) THEN 'as in stock' ELSE 'WRONG' END);
-    PERFORM set_config('caseopt.enabled', 'on', true);
+                       CASE WHEN ours = rows_of(query, false) THEN 'as in stock' ELSE 'WRONG' END);
 END $$;
 
 CREATE FUNCTION estimate(query text) RETURNS int LANGUAGE plpgsql AS $$

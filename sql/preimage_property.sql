@@ -48,7 +48,19 @@ FROM unnest('{float8, numeric}'::regtype[]) type,
                   'width_bucket(x, ARRAY[-3, 0.5, 0.5, 4.3])']) sql
 UNION ALL
 SELECT 'text', unnest(ARRAY['left(x, 2)', 'substring(x FROM 0 FOR 2)', 'substr(x, 1, 3)',
-                            'left(left(x, 3), 1)', 'left(x, 2) COLLATE "C"'])
+                            'left(left(x, 3), 1)', 'left(x, 2) COLLATE "C"', 'lower(x)', 'upper(x)'])
+UNION ALL
+SELECT type, sql
+FROM unnest('{int2, int4, int8}'::regtype[]) type, unnest(ARRAY['x::text COLLATE "C"', 'upper(x::text)']) sql
+UNION ALL
+SELECT type, sql
+FROM unnest('{date, timestamp}'::regtype[]) type,
+     unnest(ARRAY['x::text COLLATE "C"', 'extract(year FROM x)::int * 100 + extract(month FROM x)::int',
+                  $$24288 - 12 * date_part('year', x) - date_part('month', x)$$,
+                  '(extract(isoyear FROM x) * 100 + extract(week FROM x)) * 10 + extract(isodow FROM x)',
+                  $$age(x, timestamp '2023-01-31 12:00')$$, $$age(timestamp '2023-03-31', x)$$,
+                  $$date_part('year', age(timestamp '2024-03-12', x))$$,
+                  $$extract(day FROM timestamp '2023-03-12 01:00' - x)$$]) sql
 UNION ALL
 SELECT 'date', unnest(ARRAY['x + 3', 'x - 3', $$x - date '2020-01-01'$$, $$date '2020-01-01' - x$$,
                             'x::timestamp', $$x + interval '1 month 1 hour'$$, $$x - interval '1 year'$$])
@@ -70,6 +82,7 @@ UNION ALL
 SELECT 'timestamp', unnest(ARRAY['x::date', $$date_part('epoch', x)$$, $$date_part('year', x)::int$$,
   $$x - timestamp 'epoch'$$,
   $$x + interval '1 month -2 days 3 hours'$$, $$x - interval '13 months'$$, $$to_char(x, 'YYYY')$$,
+  $$to_char(x, 'YYYYMM')::int$$, $$to_char(x, 'YYYYMMDDHH24MISS')::int8$$,
   $$to_char(x, 'dd/mm/yyyy')$$, $$to_char(x, 'YYYYMMDD"T"HH24:MI:SS')$$])
 UNION ALL
 SELECT type, format(form, type)
@@ -84,7 +97,9 @@ INSERT INTO expression
 SELECT 'timestamptz'::regtype, unnest(ARRAY['x::date', 'x::timestamp', 'x AT TIME ZONE @zone',
   $$date_trunc('minute', x)$$, $$date_trunc('hour', x, @zone)$$, $$date_trunc('day', x)$$,
   $$date_trunc('month', x, @zone)$$, $$x + interval '1 day'$$, $$x - interval '1 month 2 hours'$$,
-  'extract(year FROM x)', $$date_part('epoch', x)$$, $$to_char(x, 'YYYY-MM-DD')$$]) || ' /* @zone */'
+  'extract(year FROM x)', $$date_part('epoch', x)$$, $$to_char(x, 'YYYY-MM-DD')$$,
+  'x::text COLLATE "C"', $$age(timestamptz '2023-03-12 07:30Z', x)$$,
+  '(extract(year FROM x) * 1000 + extract(doy FROM x)) * 24 + extract(hour FROM x)']) || ' /* @zone */'
 UNION ALL
 SELECT 'timestamp', unnest(ARRAY['x::timestamptz /* @zone */', 'x AT TIME ZONE @zone'])
 UNION ALL
@@ -285,13 +300,14 @@ CALL run(:rounds);
 -- Conditions that gave other rows than stock.
 SELECT zone, tbl, condition, beside, constants_agree, generic_agrees
 FROM outcome JOIN trial ON id = trial WHERE NOT (constants_agree AND generic_agrees);
--- Expressions that got no range with a constant, or none with a parameter.
+-- Expressions that got no range with a constant, or none with a parameter.  Spellings have no hull.
 SELECT tbl, regexp_replace(sql, ' /\*.*', '') COLLATE "C" AS sql, bool_or(constants_range) AS constants, bool_or(generic_range) AS generic
 FROM trial LEFT JOIN outcome ON id = trial
+WHERE sql !~ '^(lower|upper)\(x\)' -- Few comparisons of these have one; t/test_range_forms.py shows which.
 GROUP BY 1, 2 HAVING (bool_or(constants_range) AND bool_or(generic_range)) IS NOT TRUE ORDER BY 1, 2;
 -- Operators that were never tried.
 SELECT unnest(forms) FROM operator EXCEPT SELECT form FROM outcome;
--- Rules that no expression calls.  A view's stored tree has the OIDs.
+-- Rules that no expression calls.  A view's stored tree has the OIDs, but not of output functions.
 DO $$
 DECLARE
   t trial;
@@ -300,7 +316,7 @@ BEGIN
     EXECUTE format('CREATE VIEW calls_%s AS SELECT %s AS y FROM %I', t.id, t.sql, t.tbl);
   END LOOP;
 END $$;
-SELECT function FROM caseopt.rules WHERE kind = 'built-in'
+SELECT function FROM caseopt.rules WHERE kind = 'built-in' AND function::text !~ 'out\('
 EXCEPT
 SELECT (regexp_matches(ev_action, 'funcid (\d+)', 'g'))[1]::oid FROM pg_rewrite WHERE ev_class::regclass::text ~ '^calls_';
 SET client_min_messages = warning;

@@ -40,7 +40,7 @@ SELECT ranges('tz::date IS NULL', 'extract(year FROM tz)::int IS NULL', 'floor(f
 
 -- Past 100 values, a list gives its hull.
 SELECT regexp_replace(ranges(format('i / 10 = ANY (%L)', array_agg(g))), '\{.*\}', count(*) || ' values')
-FROM generate_series(100, 101) size, generate_series(1, size) g GROUP BY size ORDER BY size;
+FROM generate_series(2500, 2501) size, generate_series(1, size) g GROUP BY size ORDER BY size;
 
 -- Rounding and casts
 SELECT ranges('ceil(n) = 3', 'trunc(f) = 0', 'round(f) = 3', 'round(n) = -3', 'round(n, 2) = 1.01', 'trunc(n, -1) = 20',
@@ -113,7 +113,7 @@ SELECT ranges($$to_char(t, 'YYYY-MM') = '2024-03'$$, $$to_char(d, 'DD.MM.YYYY') 
 -- Left to PostgreSQL
 SELECT ranges('i / 0 = 1', '10 / i = 1', 'i + b = 1', 'abs(i) = 1', 'i % 10 = 1', $$date_trunc('eon', t) = '2024-01-01'$$,
   $$tz AT TIME ZONE 'No/Where' = '2024-01-01'$$, $$date_bin('1 month', t, '2024-01-01') = '2024-01-01'$$,
-  $$to_char(t, 'MM') = '03'$$, $$to_char(t, 'YYYY') <> '2024'$$, 'width_bucket(i, ARRAY[5, 1]) = 1', '(i + 1)::oid < 5');
+  $$to_char(t, 'MM') = '03'$$, $$to_char(t, 'MM/YYYY') <> '03/2024'$$, 'width_bucket(i, ARRAY[5, 1]) = 1', '(i + 1)::oid < 5');
 
 SELECT detail FROM unnest(ARRAY['extract(month FROM t) = 3', 'i / 0 = 1 AND 0 * i = 1', '10 / i = 1', 'i + b = 1']) condition,
   caseopt.explain('SELECT FROM sample WHERE ' || condition);

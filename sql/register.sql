@@ -1,18 +1,12 @@
 -- Registering a rule: who may, what is refused, and how long it lasts.
 CREATE SCHEMA register;
-SET search_path = register;
+SET search_path = register, shared;
 CREATE VIEW registered AS SELECT * FROM caseopt.rules WHERE kind <> 'built-in' ORDER BY function::text;
 
 CREATE TABLE t AS SELECT i AS id FROM generate_series(1, 2000) i;
 CREATE INDEX ON t (id);
 ANALYZE t;
-CREATE FUNCTION indexed(statement text) RETURNS bool LANGUAGE plpgsql AS $$
-DECLARE
-    plan text;
-BEGIN
-    EXECUTE 'EXPLAIN (FORMAT JSON) ' || statement INTO plan;
-    RETURN plan LIKE '%Index Cond%';
-END $$;
+CREATE FUNCTION indexed(statement text) RETURNS bool RETURN plan_has(statement, 'Index Cond');
 CREATE FUNCTION tens(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN n / 10; END';
 PREPARE q AS SELECT count(*), min(id) FROM t WHERE tens(id) = 7;
 

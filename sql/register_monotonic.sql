@@ -1,6 +1,6 @@
 -- The ranges that come from calling a function that is registered as monotonic.
 CREATE SCHEMA register_monotonic;
-SET search_path = register_monotonic;
+SET search_path = register_monotonic, shared;
 SET DateStyle = 'ISO';
 SET TimeZone = 'UTC';
 SET enable_seqscan = off;
@@ -22,17 +22,12 @@ LANGUAGE plpgsql AS $$
 DECLARE
     query text := 'SELECT count(*), array_agg(t ORDER BY ctid)::text FROM t WHERE ' || filter;
     plan jsonb;
-    ours text;
-    stock text;
 BEGIN
     EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
     SELECT string_agg(regexp_replace(c #>> '{}', '::[a-z ]+|[()'']', '', 'g'), '; ') INTO index_conditions
     FROM jsonb_path_query(plan, 'strict $.**."Index Cond"') c;
-    SET LOCAL caseopt.enabled = off;
-    EXECUTE query INTO count, stock;
-    SET LOCAL caseopt.enabled = on;
-    EXECUTE query INTO count, ours;
-    as_stock := ours IS NOT DISTINCT FROM stock;
+    as_stock := value_is_stock('caseopt.enabled', format('SELECT q FROM (%s) q', query));
+    EXECUTE query INTO count;
 END $$;
 
 CREATE PROCEDURE define(name text, arguments text, result text, body text, argument int DEFAULT 1)

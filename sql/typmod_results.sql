@@ -1,6 +1,7 @@
 -- Result descriptions, function arguments and padded literals.
 CREATE SCHEMA typmod_results;
 SET search_path = typmod_results;
+SET caseopt.keep_typmod = on;
 \pset format unaligned
 \pset tuples_only on
 
@@ -83,6 +84,11 @@ EXECUTE calling;
 CREATE VIEW folding AS SELECT COALESCE(price, cost) AS c, eighth() FROM t WHERE id = 1;
 CREATE TABLE called AS TABLE folding;
 TABLE called;
+
+-- Nor is the query of a SQL function taken for that of the statement that calls it.
+CREATE FUNCTION seen_inside() RETURNS text LANGUAGE sql AS 'SELECT caseopt.type_of(COALESCE(price, cost)) FROM t LIMIT 1';
+CREATE TABLE seen AS SELECT seen_inside(), caseopt.type_of(COALESCE(price, cost)) FROM t WHERE id = 1;
+TABLE seen;
 
 -- Function arguments, anywhere in a select list but in a key.
 SELECT caseopt.type_of(COALESCE(price, cost)) || '!', (SELECT caseopt.type_of(COALESCE(cost, NULL)))

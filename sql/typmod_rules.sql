@@ -1,6 +1,7 @@
 -- Which typmod a conditional gets.
 CREATE SCHEMA typmod_rules;
-SET search_path = typmod_rules;
+SET search_path = typmod_rules, shared;
+SET caseopt.keep_typmod = on;
 \pset format unaligned
 \pset fieldsep '  ->  '
 \pset tuples_only on
@@ -20,10 +21,6 @@ INSERT INTO t VALUES (1, true, 9999999999.99, 1.25, 0.1234, 3, 1.23456, 'abcde',
     '01:02', '01:02:03.456', '1 s', '1.234 s', '3 days', '{a}', '{abcdefghi}', '{1.5}', 1, 2, 3.456);
 INSERT INTO t SELECT 2, false, NULL, cost, rate, NULL, loose, NULL, v9, txt, NULL, c5, NULL, b5, NULL,
     vb5, NULL, ts3, NULL, tz3, NULL, tm3, NULL, tt3, NULL, i3, NULL, NULL, a9, NULL, d, dd, dm FROM t;
-
-CREATE FUNCTION type_in(relation regclass) RETURNS text LANGUAGE sql
-    RETURN (SELECT format_type(atttypid, atttypmod) FROM pg_attribute
-            WHERE attrelid = relation AND attname = 'c');
 
 -- The type of column c.  Complains unless a view, a table and a C function agree on it, the view's
 -- text gives the same view again, and its rows are those of the query, which has no label here.
@@ -139,7 +136,7 @@ SELECT q, query_type(q) FROM unnest(ARRAY[
     'SELECT (SELECT COALESCE(t.price, u.cost) FROM t u WHERE id = 1) AS c FROM t',
     'WITH w AS MATERIALIZED (SELECT COALESCE(price, cost) AS c FROM t) SELECT (SELECT c FROM w LIMIT 1)',
     'WITH w AS (SELECT COALESCE(price, cost) AS c FROM t) SELECT c FROM (WITH w AS (SELECT loose AS c FROM t) TABLE w) s',
-    'SELECT c FROM (SELECT COALESCE(price, NULL) AS c FROM t) a FULL JOIN (SELECT cost AS c FROM t) b USING (c)',
+    'SELECT COALESCE(c, NULL) AS c FROM (SELECT COALESCE(price, NULL) AS c FROM t) a FULL JOIN (SELECT cost AS c FROM t) b USING (c)',
     'SELECT c FROM (SELECT price AS c FROM t) a FULL JOIN (SELECT cost AS c FROM t) b USING (c)',
     'WITH RECURSIVE r(n, c) AS (SELECT 1, COALESCE(price, cost) FROM t UNION SELECT n + 1, c / 7 FROM r WHERE n < 3) SELECT c FROM r'
     ]) q;
@@ -151,7 +148,7 @@ SELECT q, query_type(q) FROM unnest(ARRAY[
     'SELECT COALESCE(price, NULL) AS c FROM t UNION ALL SELECT NULL UNION ALL SELECT 0.00 ORDER BY 1',
     'SELECT COALESCE(qty, NULL) AS c FROM t UNION SELECT 0',
     'SELECT d AS c FROM t UNION SELECT COALESCE(cost, NULL) FROM t',
-    'SELECT c FROM (SELECT COALESCE(v5, NULL) AS c FROM t UNION ALL SELECT v9 FROM t) s',
+    'SELECT c FROM (SELECT COALESCE(v5, NULL) AS c FROM t UNION ALL SELECT COALESCE(v9, NULL) FROM t) s',
     'SELECT COALESCE(price, NULL) AS c FROM t UNION SELECT loose FROM t',
     'SELECT COALESCE(price, NULL) AS c FROM t UNION SELECT id FROM t',
     'SELECT price AS c FROM t UNION SELECT cost FROM t']) q;

@@ -1,24 +1,13 @@
 -- Views, materialized views and tables made from a query.
 CREATE SCHEMA typmod_views;
-SET search_path = typmod_views;
+SET search_path = typmod_views, shared;
+SET caseopt.keep_typmod = on;
 \pset format unaligned
 \pset tuples_only on
 
 CREATE TABLE t (id int, f boolean, price numeric(12,2), cost numeric(8,2), loose numeric,
                 code char(3), name varchar(5) COLLATE "C");
 INSERT INTO t VALUES (1, true, 10.5, 1.25, 0.125, 'a', 'one'), (2, false, NULL, 2.5, 7.891, NULL, NULL);
-
-CREATE FUNCTION type_in(relation text) RETURNS text LANGUAGE sql
-    RETURN (SELECT format_type(atttypid, atttypmod) FROM pg_attribute
-            WHERE attrelid = relation::regclass AND attname = 'c');
-CREATE FUNCTION plan_has(query text, word text) RETURNS boolean LANGUAGE plpgsql AS $$
-DECLARE
-    plan text;
-BEGIN
-    EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
-    RETURN plan ~ word;
-END
-$$;
 
 -- Every way to store a query.
 PREPARE p AS SELECT COALESCE(price, cost) AS c FROM t;
@@ -57,7 +46,7 @@ $$;
 SELECT make_all();
 SET caseopt.keep_typmod = off;
 SELECT make_all();
-RESET caseopt.keep_typmod;
+SET caseopt.keep_typmod = on;
 SET caseopt.enabled = off;
 SELECT make_all();
 RESET caseopt.enabled;
@@ -75,8 +64,10 @@ RESET caseopt.enabled;
 CREATE OR REPLACE VIEW view AS SELECT COALESCE(cost, 0.00) AS c FROM t;
 CREATE OR REPLACE VIEW view AS SELECT CASE WHEN f THEN 1.00 END AS c FROM t;
 SELECT type_in('view');
+RESET caseopt.keep_typmod;
 CREATE OR REPLACE VIEW view AS SELECT COALESCE(price, loose) AS c FROM t;
 CREATE OR REPLACE VIEW view AS SELECT COALESCE(price, 0) AS c FROM t;
+SET caseopt.keep_typmod = on;
 
 -- A view over a temporary table is temporary, and replaces no permanent one.
 CREATE TEMP TABLE scratch (LIKE t);
@@ -88,7 +79,7 @@ DROP TABLE scratch CASCADE;
 CREATE VIEW above AS SELECT COALESCE(a, NULL) AS c FROM old;
 SELECT type_in('above'), caseopt.type_of(a), caseopt.type_of(c) FROM old LIMIT 1;
 
--- Keys that a cast could not be restored on.
+-- Odd keys, and those on which a cast could not be restored.
 CREATE VIEW rollup AS SELECT COALESCE(price, cost) AS c FROM t GROUP BY ROLLUP (1);
 CREATE VIEW volatile AS SELECT CASE WHEN random() < 2 THEN price END AS c FROM t GROUP BY 1;
 CREATE VIEW sublink AS SELECT COALESCE(price, (SELECT cost FROM t LIMIT 1)) AS c FROM t GROUP BY 1;

@@ -42,7 +42,7 @@ QUERIES = {
         r"CaseAgg",
     ),
     "lookup": Query(
-        f"SELECT count(*) AS n FROM item WHERE CASE kind {_KEYS} END + id > 9000",
+        f"SELECT id AS n FROM item WHERE CASE kind {_KEYS} END + id > 9000 OFFSET 3000 LIMIT 1",
         r"caseopt\.case_",
     ),
 }

@@ -125,6 +125,19 @@ class TestCase(unittest.TestCase):
             yield caught
         self.assertEqual(caught.exception.sqlstate, sqlstate, caught.exception)
 
+    def rows_as_in_stock(self, db, action):
+        """The sorted rows of some statements, or of a function, once they have proved to be stock's.
+
+        `db` must be in a transaction. Whatever the action changes is rolled back.
+        """
+        results = []
+        for enabled in ("off", "on"):
+            db.run(f"SAVEPOINT s; SET caseopt.enabled = {enabled}")
+            results.append(sorted(action() if callable(action) else db.rows(action), key=repr))
+            db.run("ROLLBACK TO s")
+        self.assertEqual(results[1], results[0])
+        return results[0]
+
     def wait_until(self, db, condition, seconds=60):
         """Polls a query until it returns true."""
         deadline = time.monotonic() + seconds

@@ -48,12 +48,8 @@ class Shards(harness.TestCase):
 
     def remote_queries(self, query, rows):
         """What the shards that ran were sent, once the rows have proved to be stock's."""
-        ours = sorted(self.db.rows(query), key=repr)
+        self.assertIn(len(self.rows_as_in_stock(self.db, query)), rows)
         plan = self.db.plan(query, "ANALYZE, VERBOSE, COSTS OFF")
-        self.db.run("SET LOCAL caseopt.enabled = off")
-        self.assertEqual(ours, sorted(self.db.rows(query), key=repr))
-        self.db.run("SET LOCAL caseopt.enabled = on")
-        self.assertIn(len(ours), rows)
 
         scans = [scan for scan in plan.split("Foreign ")[1:] if "never executed" not in scan]
         return [re.search("Remote SQL: (.*)", scan)[1] for scan in scans]
@@ -67,6 +63,12 @@ class Shards(harness.TestCase):
         query = "SELECT id FROM event WHERE ts::date = current_date"
         (sent,) = self.remote_queries(query, [23, 24, 25])
         self.assertRegex(sent, r"public.recent WHERE .*ts >= \$1.*ts <= \$2")
+
+    def test_cast_to_text_follows_the_date_style(self):
+        """The wrapper would compute its bounds under DateStyle ISO."""
+        self.db.run("PREPARE styled AS SELECT id FROM event WHERE ts::text LIKE '10.02.2024%'")
+        self.db.run("EXECUTE styled; SET LOCAL DateStyle = German")
+        self.assertEqual(len(self.db.rows("EXECUTE styled")), 24)
 
     def test_generic_plan_follows_the_zone(self):
         self.db.run("SET LOCAL plan_cache_mode = force_generic_plan")

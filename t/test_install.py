@@ -47,7 +47,7 @@ class Loading(features.TestCase):
         version = db.value("SELECT extversion FROM pg_extension WHERE extname = 'caseopt'")
         self.assertEqual(provided["version"], meta["version"])
         self.assertEqual(provided["version"].rpartition(".")[0], version)
-        self.assertEqual(provided["file"], f"caseopt--{version}.sql")
+        self.assertTrue((harness.SOURCE / provided["file"]).is_file())
 
 
 class Privileges(features.TestCase):

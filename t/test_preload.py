@@ -26,7 +26,7 @@ class Preload(harness.TestCase):
             )
             self.assertEqual(create_extension(db), [command])
             self.assertEqual(
-                db.rows("SELECT * FROM caseopt.status()"), [("1.0", "t", "f", command)]
+                db.rows("SELECT * FROM caseopt.status()"), [("1.1", "t", "f", command)]
             )
             with self.server.connect(name) as new:
                 self.assertFalse(is_loaded(new))

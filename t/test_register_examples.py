@@ -37,6 +37,7 @@ class Examples(harness.TestCase):
         db.run(
             "SELECT caseopt.register_preimage('distance(int, int)', 'distance_preimage(internal)')"
         )
+        self.assertIn("Sort", db.plan("SELECT id FROM sale ORDER BY distance(id, 500) LIMIT 1"))
         for test in ["= 0", "= 7", "BETWEEN 2 AND 4", "> 99490", "< 0", "IN (1, 499, 500)"]:
             with self.subTest(test):
                 query = f"SELECT id FROM sale WHERE distance(500, id) {test} ORDER BY id"

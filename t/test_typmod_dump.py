@@ -16,6 +16,9 @@ CREATE VIEW plain AS SELECT CASE WHEN f THEN price END AS c, CASE WHEN f THEN d 
 CREATE VIEW stacked AS SELECT COALESCE(c, d) AS c FROM plain;
 CREATE VIEW grouped AS SELECT DISTINCT COALESCE(price, cost) AS c, COALESCE(price, cost) + 1 AS e
     FROM t GROUP BY 1, id HAVING COALESCE(price, cost) > 0 ORDER BY 1;
+CREATE VIEW odd_keys AS SELECT CASE WHEN random() < 2 THEN price END AS c,
+    COALESCE(price, (SELECT min(cost) FROM t)) AS d, GREATEST(generate_series(1, 2)::numeric(8,2), price) AS e
+    FROM t GROUP BY 1, 2, 3;
 CREATE VIEW rolled AS SELECT COALESCE(price, cost) AS c, count(*) FROM t GROUP BY ROLLUP (1);
 CREATE VIEW branches AS SELECT COALESCE(cost, NULL) AS c FROM t GROUP BY 1
     UNION SELECT d FROM t UNION ALL SELECT NULL UNION SELECT 0.00;
@@ -44,6 +47,8 @@ def contents(database):
 
 
 class Dump(harness.TestCase):
+    settings = {"caseopt.keep_typmod": "on"}
+
     def test_four_directions(self):
         made = {caseopt: self.database(SCHEMA, caseopt=caseopt) for caseopt in (False, True)}
         (stock_types, stock_rows), (types, rows) = contents(made[False]), contents(made[True])
@@ -90,7 +95,7 @@ class Dump(harness.TestCase):
 
 
 class Upgrade(harness.TestCase):
-    settings = {"shared_preload_libraries": "caseopt"}
+    settings = {"shared_preload_libraries": "caseopt", "caseopt.keep_typmod": "on"}
 
     def test_upgrade(self):
         labelled = self.database(SCHEMA)

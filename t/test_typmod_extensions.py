@@ -70,6 +70,28 @@ class PostGIS(Case):
         self.db.run("CREATE VIEW v AS SELECT COALESCE(pt, line) AS c FROM t")
         self.assertEqual(self.db.value("SELECT Find_SRID('public', 'v', 'c')"), "4326")
 
+    def test_view_keeps_the_spatial_index_of_a_branch(self):
+        self.db.run("""
+            CREATE VIEW v AS SELECT pt AS c FROM t UNION ALL SELECT COALESCE(line, NULL) FROM t;
+            CREATE INDEX by_point ON t USING gist (pt);
+            SET enable_seqscan = off
+        """)
+        near = "SELECT FROM v WHERE c && ST_MakeEnvelope(0, 0, 5, 5, 4326)"
+        self.assertIn("by_point", self.db.plan(near))
+
+    def test_migrations_work_as_in_stock(self):
+        self.db.run("""
+            CREATE VIEW v AS SELECT COALESCE(pt, NULL) AS c FROM t;
+            CREATE OR REPLACE VIEW v AS SELECT COALESCE(ST_Buffer(pt, 1), line) AS c FROM t
+        """)
+        shapes = "SELECT GeometryType(c) FROM v ORDER BY 1"
+        self.assertEqual(self.db.rows(shapes), [("LINESTRING",), ("POLYGON",)])
+        self.db.run("""
+            CREATE TABLE copied AS SELECT COALESCE(pt, line) AS c FROM t;
+            CREATE OR REPLACE VIEW v AS TABLE copied
+        """)
+        self.assertEqual(self.db.rows(shapes), [("LINESTRING",), ("POINT",)])
+
     def test_conflicts(self):
         self.db.run("SET caseopt.on_typmod_conflict = warning")
         for arms in ("pt, line", "pt, anywhere", "pt, merc::geometry"):
@@ -129,6 +151,7 @@ class Pgvector(Case):
 
 class Orafce(Case):
     needs = ["orafce"]
+    settings = {"caseopt.keep_typmod": "on"}
     setup = """
         CREATE TABLE t (price numeric(12,2), cost numeric(8,2), loose numeric, name varchar(5));
         INSERT INTO t VALUES (1.5, 2.5, 1.125, 'one'), (NULL, 3.5, NULL, NULL);
@@ -155,6 +178,7 @@ class OtherFunction(Case):
     """length_limit() is a C function from an extension that knows nothing of caseopt."""
 
     setup = """
+        SET caseopt.keep_typmod = on;
         CREATE EXTENSION typmod_probe;
         CREATE TABLE t (a varchar(5), b varchar(9));
         INSERT INTO t VALUES ('a', 'b');

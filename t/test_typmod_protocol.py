@@ -17,6 +17,8 @@ def typmod(db, query=QUERY):
 
 
 class Description(harness.TestCase):
+    settings = {"caseopt.keep_typmod": "on"}
+
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
@@ -102,9 +104,28 @@ class Description(harness.TestCase):
             self.assertEqual(db.execute("named", 2).rows, [("0.50",)])
             self.assertEqual(db.execute("indirect").columns[0].typmod, PRICE)
 
+    def test_prepared_statement_follows_an_altered_arm(self):
+        db = self.database(SETUP).connect()
+        db.run(f"PREPARE by_sql AS {QUERY} WHERE id = 2")
+        db.prepare("named", f"{QUERY} WHERE id = $1")
+        db.prepare("bare", "SELECT price, COALESCE(price, NULL) FROM t")
+        for type_name, expected, value in [
+            ("numeric(14,3)", (14 << 16 | 3) + 4, "0.500"),
+            ("numeric", -1, "0.500"),
+            ("numeric(12,2)", PRICE, "0.50"),
+        ]:
+            db.run(f"ALTER TABLE t ALTER price TYPE {type_name}")
+            result = db.execute("named", 2)
+            self.assertEqual((result.columns[0].typmod, result.rows), (expected, [(value,)]))
+            self.assertEqual(db.rows("EXECUTE by_sql"), [(value,)])
+
+        db.run("ALTER TABLE t ALTER price TYPE numeric(14,2)")
+        with self.assertSqlstate("0A000"):
+            db.execute("bare")
+
 
 class Lifetime(harness.TestCase):
-    settings = {"shared_preload_libraries": "caseopt"}
+    settings = {"shared_preload_libraries": "caseopt", "caseopt.keep_typmod": "on"}
 
     def test_nothing_happens_without_the_extension(self):
         db = self.database(SETUP, caseopt=False).connect(settings={"caseopt.pad_literals": "on"})

@@ -92,6 +92,9 @@ time_bucket_preimage(PG_FUNCTION_ARGS)
 	if (request->argument != 1 || !read_width(DatumGetIntervalP(request->args[0]), &width))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
 
+	/* This lets an index on the time serve ORDER BY, min, max and DISTINCT on its bucket. */
+	request->order = PREIMAGE_NEVER_DECREASES;
+
 	for (int i = 0; i < request->noutputs; i++)
 		request->add(request, crossing(request, width, request->outputs[i].from),
 					 crossing(request, width, request->outputs[i].to));

@@ -16,8 +16,9 @@
 #include "utils/snapmgr.h"
 #include "utils/tuplestore.h"
 
-#include "compat.h"
-#include "inspect/decision.h"
+#include "common/compat.h"
+#include "common/decision.h"
+#include "typmod/typmod_hooks.h"
 
 PG_FUNCTION_INFO_V1(caseopt_explain);
 
@@ -104,6 +105,26 @@ decisions_about(const char *query_string)
 	return decisions;
 }
 
+/* Function arguments and padded literals are treated as in a client's own query. */
+static List *
+decisions_for_client(const char *query_string)
+{
+	TypmodUtility utility;
+	List *volatile decisions = NIL;
+
+	typmod_enter_explain(&utility);
+	PG_TRY();
+	{
+		decisions = decisions_about(query_string);
+	}
+	PG_FINALLY();
+	{
+		typmod_leave_utility(&utility);
+	}
+	PG_END_TRY();
+	return decisions;
+}
+
 Datum
 caseopt_explain(PG_FUNCTION_ARGS)
 {
@@ -119,12 +140,13 @@ caseopt_explain(PG_FUNCTION_ARGS)
 	caller = MemoryContextSwitchTo(work);
 	error_context_stack = &position;
 
-	foreach(lc, decisions_about(query_string))
+	foreach(lc, decisions_for_client(query_string))
 	{
 		const Decision *decision = lfirst(lc);
-		Datum values[] = {CStringGetTextDatum(decision->kind),
+		Datum values[] = {CStringGetTextDatum(reason_kind(decision->verdict.reason)),
 						  CStringGetTextDatum(decision->expression),
-						  BoolGetDatum(decision->applied), CStringGetTextDatum(decision->detail)};
+						  BoolGetDatum(reason_is_applied(decision->verdict.reason)),
+						  CStringGetTextDatum(verdict_text(&decision->verdict))};
 		bool nulls[lengthof(values)] = {0};
 
 		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);

@@ -4,15 +4,15 @@
  */
 #include "postgres.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "inspect/explain_option.h"
 
 #if HAVE_EXPLAIN_OPTIONS
 
 #include "commands/defrem.h"
 
-#include "extension.h"
-#include "inspect/decision.h"
+#include "common/decision.h"
+#include "common/extension.h"
 
 static int explain_id;
 static explain_per_plan_hook_type prev_explain_per_plan = NULL;
@@ -32,22 +32,26 @@ handle_option(ExplainState *es, DefElem *option, ParseState *pstate)
 static void
 explain_decision(const Decision *decision, ExplainState *es)
 {
+	const char *kind = reason_kind(decision->verdict.reason);
+	bool applied = reason_is_applied(decision->verdict.reason);
+	const char *detail = verdict_text(&decision->verdict);
+
 	ExplainOpenGroup("Decision", NULL, true, es);
 	if (es->format == EXPLAIN_FORMAT_TEXT)
 	{
 		ExplainIndentText(es);
-		appendStringInfo(es->str, "Caseopt %s %s: %s\n", decision->kind,
-						 decision->applied ? "rewritten" : "left alone", decision->expression);
+		appendStringInfo(es->str, "Caseopt %s %s: %s\n", kind, applied ? "rewritten" : "left alone",
+						 decision->expression);
 		es->indent++;
-		ExplainPropertyText("Detail", decision->detail, es);
+		ExplainPropertyText("Detail", detail, es);
 		es->indent--;
 	}
 	else
 	{
-		ExplainPropertyText("Kind", decision->kind, es);
+		ExplainPropertyText("Kind", kind, es);
 		ExplainPropertyText("Expression", decision->expression, es);
-		ExplainPropertyBool("Applied", decision->applied, es);
-		ExplainPropertyText("Detail", decision->detail, es);
+		ExplainPropertyBool("Applied", applied, es);
+		ExplainPropertyText("Detail", detail, es);
 	}
 	ExplainCloseGroup("Decision", NULL, true, es);
 }

@@ -16,8 +16,9 @@
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 
-#include "inspect/preload.h"
-#include "settings.h"
+#include "common/extension.h"
+#include "common/settings.h"
+#include "inspect/login_settings.h"
 
 PG_FUNCTION_INFO_V1(caseopt_status);
 
@@ -28,9 +29,11 @@ static const struct
 } switches[] = {
 	{"caseopt.enabled", &caseopt_enabled},
 	{"caseopt.enable_preimage", &caseopt_enable_preimage},
+	{"caseopt.enable_order", &caseopt_enable_order},
+	{"caseopt.enable_skip_scan", &caseopt_enable_skip_scan},
 	{"caseopt.enable_case_node", &caseopt_enable_case_node},
 	{"caseopt.enable_case_lookup", &caseopt_enable_case_lookup},
-	{"caseopt.keep_typmod", &caseopt_keep_typmod},
+	{"caseopt.enable_batch_join", &caseopt_enable_batch_join},
 };
 
 static Datum
@@ -62,16 +65,16 @@ append_step(StringInfo hint, const char *step)
 }
 
 static void
-append_switch_steps(StringInfo hint, const char *name, bool is_on)
+append_switch_steps(StringInfo hint, const char *name, bool is_on, const char *on)
 {
 	char *alter;
 	char *at_login = login_setting(name, GetSessionUserId(), &alter);
 	bool starts_on;
 
 	if (at_login != NULL && parse_bool(at_login, &starts_on) && !starts_on)
-		append_step(hint, psprintf("%s SET %s = on;", alter, name));
+		append_step(hint, psprintf("%s SET %s = %s;", alter, name, on));
 	if (!is_on)
-		append_step(hint, psprintf("SET %s = on;", name));
+		append_step(hint, psprintf("SET %s = %s;", name, on));
 }
 
 Datum
@@ -93,9 +96,16 @@ caseopt_status(PG_FUNCTION_ARGS)
 	else if (preload != NULL)
 		append_step(&hint, "Ask a superuser to add caseopt to session_preload_libraries.");
 	for (size_t i = 0; i < lengthof(switches); i++)
-		append_switch_steps(&hint, switches[i].name, *switches[i].value);
+		append_switch_steps(&hint, switches[i].name, *switches[i].value, "on");
+	append_switch_steps(&hint, "caseopt.keep_typmod", caseopt_keep_typmod != KEEP_TYPMOD_OFF,
+						"extensions");
+	if (caseopt_observe)
+		append_step(&hint, "SET caseopt.observe = off;");
 
 	values[0] = installed_version(&nulls[0]);
+	if (!nulls[0] && strcmp(TextDatumGetCString(values[0]), EXTENSION_VERSION) != 0)
+		append_step(&hint, "ALTER EXTENSION caseopt UPDATE;");
+
 	values[1] = BoolGetDatum(caseopt_enabled);
 	values[2] = BoolGetDatum(preload == NULL);
 	values[3] = CStringGetTextDatum(hint.data);

@@ -19,7 +19,7 @@
 #include "utils/numeric.h"
 #include "utils/typcache.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "preimage/order.h"
 
 /* The bits of Infinity.  NaN takes the next ordinal. */
@@ -32,7 +32,7 @@
 
 #define NUMBER_ORDER(type, kind, min, max) \
 	{ \
-		type, kind, min, max, min, max, NULL \
+		type, kind, min, max, min, max, NULL, InvalidOid \
 	}
 
 static const ValueOrder builtin_orders[] = {
@@ -41,10 +41,13 @@ static const ValueOrder builtin_orders[] = {
 	NUMBER_ORDER(INT2OID, ORDER_INTEGER, PG_INT16_MIN, PG_INT16_MAX),
 	NUMBER_ORDER(FLOAT8OID, ORDER_FLOAT, -FLOAT8_INFINITY, FLOAT8_INFINITY + 1),
 	NUMBER_ORDER(FLOAT4OID, ORDER_FLOAT, -FLOAT4_INFINITY, FLOAT4_INFINITY + 1),
-	{TIMESTAMPTZOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1, NULL},
-	{TIMESTAMPOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1, NULL},
+	{TIMESTAMPTZOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1, NULL,
+	 InvalidOid},
+	{TIMESTAMPOID, ORDER_TIMESTAMP, DT_NOBEGIN, DT_NOEND, MIN_TIMESTAMP, END_TIMESTAMP - 1, NULL,
+	 InvalidOid},
 	{DATEOID, ORDER_DATE, DATEVAL_NOBEGIN, DATEVAL_NOEND,
-	 DATETIME_MIN_JULIAN - POSTGRES_EPOCH_JDATE, DATE_END_JULIAN - POSTGRES_EPOCH_JDATE - 1, NULL},
+	 DATETIME_MIN_JULIAN - POSTGRES_EPOCH_JDATE, DATE_END_JULIAN - POSTGRES_EPOCH_JDATE - 1, NULL,
+	 InvalidOid},
 	{.type = NUMERICOID, .kind = ORDER_NUMERIC},
 	{.type = TEXTOID, .kind = ORDER_TEXT},
 };
@@ -75,6 +78,15 @@ order_of_type(Oid type)
 	order->kind = ORDER_OTHER;
 	order->compare = palloc(sizeof(FmgrInfo));
 	fmgr_info(entry->cmp_proc, order->compare);
+	return order;
+}
+
+const ValueOrder *
+order_of_collation(Oid collation)
+{
+	ValueOrder *order = palloc(sizeof(ValueOrder));
+
+	*order = (ValueOrder){.type = TEXTOID, .kind = ORDER_TEXT, .collation = collation};
 	return order;
 }
 
@@ -225,7 +237,9 @@ order_compare(const ValueOrder *order, Datum a, Datum b)
 		case ORDER_NUMERIC:
 			return DatumGetInt32(DirectFunctionCall2(numeric_cmp, a, b));
 		case ORDER_TEXT:
-			return DatumGetInt32(DirectFunctionCall2Coll(bttextcmp, C_COLLATION_OID, a, b));
+			return DatumGetInt32(DirectFunctionCall2Coll(
+				bttextcmp, OidIsValid(order->collation) ? order->collation : C_COLLATION_OID, a,
+				b));
 		case ORDER_OTHER:
 			return DatumGetInt32(FunctionCall2(order->compare, a, b));
 		default:
@@ -317,31 +331,31 @@ bool
 ordinal_search(int64 low, int64 high, const int64 *guess, OrdinalTest test, void *arg,
 			   int64 *result)
 {
-	/* Probes move away from the guess in doubling strides, until bisecting is shorter. */
+	/* Trials move away from the guess in doubling strides, until bisecting is shorter. */
 	uint64 stride = guess != NULL ? 1 : PG_UINT64_MAX;
-	int64 probe = guess != NULL ? Min(Max(*guess, low), high)
+	int64 trial = guess != NULL ? Min(Max(*guess, low), high)
 								: low + (int64) (((uint64) high - (uint64) low) / 2);
 	bool found = false;
 
 	for (;;)
 	{
-		bool passes = test(probe, arg);
+		bool passes = test(trial, arg);
 		uint64 step;
 
 		if (passes)
 		{
 			found = true;
-			*result = probe;
+			*result = trial;
 		}
-		if (probe == (passes ? low : high))
+		if (trial == (passes ? low : high))
 			return found;
 		if (passes)
-			high = probe - 1;
+			high = trial - 1;
 		else
-			low = probe + 1;
+			low = trial + 1;
 
 		step = Min(stride - 1, ((uint64) high - (uint64) low) / 2);
-		probe = passes ? high - (int64) step : low + (int64) step;
+		trial = passes ? high - (int64) step : low + (int64) step;
 		if (stride <= PG_INT64_MAX)
 			stride *= 2;
 	}

@@ -15,7 +15,7 @@ typedef enum OrderKind
 	ORDER_DATE,
 	ORDER_TIMESTAMP,
 	ORDER_NUMERIC,
-	ORDER_TEXT, /* bytewise */
+	ORDER_TEXT,
 	ORDER_OTHER
 } OrderKind;
 
@@ -33,12 +33,19 @@ typedef struct ValueOrder
 	int64 max_valid;
 
 	FmgrInfo *compare; /* for ORDER_OTHER */
+	Oid collation;	   /* for ORDER_TEXT; InvalidOid for the order of bytes */
 } ValueOrder;
 
 typedef bool (*OrdinalTest)(int64 ordinal, void *arg);
 
-/* NULL if the type has no default btree operator class, or is collatable and not text. */
+/*
+ * NULL if the type has no default btree operator class, or is collatable and
+ * not text.  An ORDER_OTHER is palloc'd anew; the rest are static.
+ */
 extern const ValueOrder *order_of_type(Oid type);
+
+/* Text under a deterministic collation.  It is palloc'd, and only for RULE_ANY_COLLATION. */
+extern const ValueOrder *order_of_collation(Oid collation);
 
 extern int order_compare(const ValueOrder *order, Datum a, Datum b);
 extern int order_compare_cuts(const ValueOrder *order, PreimageCut a, PreimageCut b);

@@ -100,11 +100,29 @@ typedef enum PreimageAnswer
 	PREIMAGE_EXACT	   /* just the preimage was added: the range may replace the test */
 } PreimageAnswer;
 
+/*
+ * What a rule may claim about the order of its function, for all inputs and
+ * with the other arguments as given.  An index on the column then serves ORDER
+ * BY, min() and DISTINCT on the function.  Each claim also says that the result
+ * is never NULL unless the input is, and that equal inputs give equal results.
+ *
+ * NaN is the last value, so a function that keeps it NaN can rise.  One that
+ * falls is not trusted with a column that can hold NaN.
+ */
+typedef enum PreimageOrder
+{
+	PREIMAGE_UNORDERED,
+	PREIMAGE_NEVER_DECREASES,
+	PREIMAGE_NEVER_INCREASES,
+	PREIMAGE_INCREASES, /* strictly: no two inputs share a result */
+	PREIMAGE_DECREASES
+} PreimageOrder;
+
 typedef struct PreimageRequest PreimageRequest;
 
 typedef bool (*PreimageTest)(PreimageRequest *request, Datum input, void *arg);
 
-/* A rule changes nothing here but null_matches.  A domain appears as its base type. */
+/* A rule changes nothing here but null_matches and order.  A domain appears as its base type. */
 struct PreimageRequest
 {
 	/* The call.  args[argument] is the unknown; the others are given, and not NULL. */
@@ -150,6 +168,15 @@ struct PreimageRequest
 	 * type is an integer, a float, a date or a timestamp.
 	 */
 	bool (*search)(PreimageRequest *request, PreimageTest test, void *arg, PreimageCut *cut);
+
+	/*
+	 * The rest is there from caseopt 1.1.  The order starts as PREIMAGE_UNORDERED,
+	 * and counts only if the rule does not decline.  It may always be set, but
+	 * it is read only under wants_order, so a costly proof can wait for that.
+	 */
+	PreimageOrder order;
+	bool wants_order;
+	struct OrderNotes *notes; /* for built-in rules */
 };
 
 #define PG_GETARG_PREIMAGE_REQUEST() ((PreimageRequest *) PG_GETARG_POINTER(0))

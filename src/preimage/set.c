@@ -4,6 +4,9 @@
  */
 #include "postgres.h"
 
+#include "port/pg_bitutils.h"
+#include "utils/float.h"
+
 #include "preimage/set.h"
 
 #define INITIAL_CAPACITY 2
@@ -94,12 +97,101 @@ set_reduce_to_hull(IntervalSet *set)
 	}
 }
 
+typedef struct Gap
+{
+	double width;
+	int after; /* this interval */
+} Gap;
+
+static int
+compare_gaps(const void *a, const void *b)
+{
+	const Gap *left = a;
+	const Gap *right = b;
+	int widest_first = float8_cmp_internal(right->width, left->width);
+
+	return widest_first != 0 ? widest_first : left->after - right->after;
+}
+
+void
+set_coarsen(IntervalSet *set, int count)
+{
+	PreimageInterval *intervals = set->intervals;
+	bool has_widths = set->order->kind <= ORDER_NUMERIC;
+	int ngaps = set->count - 1;
+	Gap *gaps;
+
+	if (set->count <= count)
+		return;
+
+	gaps = palloc(ngaps * sizeof(Gap));
+	for (int i = 0; i < ngaps; i++)
+	{
+		/* Failing a width, this keeps gaps that are evenly spread. */
+		gaps[i] = (Gap){pg_rightmost_one_pos32(i + 1), i};
+		if (has_widths)
+			gaps[i].width = order_approximate(set->order, intervals[i + 1].from.value) -
+							order_approximate(set->order, intervals[i].to.value);
+	}
+	qsort(gaps, ngaps, sizeof(Gap), compare_gaps);
+
+	for (int i = count - 1; i < ngaps; i++)
+		intervals[gaps[i].after].to = intervals[gaps[i].after + 1].from;
+	set_normalize(set);
+}
+
+bool
+interval_is_point(const ValueOrder *order, PreimageInterval interval, Datum *value)
+{
+	int64 first;
+	int64 last;
+
+	if (!order_is_discrete(order))
+	{
+		*value = interval.from.value;
+		return interval.from.side == PREIMAGE_BEFORE &&
+			   order_compare_cuts(order, order_canonical_cut(order, preimage_after(*value)),
+								  interval.to) == 0;
+	}
+	order_ordinals(order, interval, &first, &last);
+	*value = order_value(order, first);
+	return first == last;
+}
+
+bool
+set_is_points(const IntervalSet *set)
+{
+	Datum value;
+
+	for (int i = 0; i < set->count; i++)
+		if (!interval_is_point(set->order, set->intervals[i], &value))
+			return false;
+	return true;
+}
+
+#ifdef USE_ASSERT_CHECKING
+bool
+set_is_normal(const IntervalSet *set)
+{
+	for (int i = 0; i < set->count; i++)
+	{
+		const PreimageInterval *interval = &set->intervals[i];
+
+		if (order_compare_cuts(set->order, interval->from, interval->to) >= 0 ||
+			(i > 0 && order_compare_cuts(set->order, interval[-1].to, interval->from) >= 0))
+			return false;
+	}
+	return true;
+}
+#endif
+
 IntervalSet *
 set_complement(const IntervalSet *set)
 {
 	IntervalSet *result = set_empty(set->order);
 	PreimageCut from = preimage_first();
 
+	Assert(set_is_normal(set));
 	for (int i = 0; i < set->count; i++)
 	{
 		set_add(result, from, set->intervals[i].from);
@@ -118,7 +210,7 @@ set_intersect(const IntervalSet *a, const IntervalSet *b)
 	int i = 0;
 	int j = 0;
 
-	Assert(order->type == b->order->type);
+	Assert(order->type == b->order->type && set_is_normal(a) && set_is_normal(b));
 	while (i < a->count && j < b->count)
 	{
 		PreimageCut from = later(order, a->intervals[i].from, b->intervals[j].from);

@@ -16,15 +16,17 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "extension.h"
-#include "settings.h"
+#include "common/extension.h"
+#include "common/settings.h"
+#include "common/symbol.h"
+#include "common/expr_build.h"
 #include "typmod/arms.h"
-#include "typmod/merge.h"
-#include "typmod/symbol.h"
+#include "typmod/merge_typmods.h"
 
 typedef struct SeenEntry
 {
@@ -80,24 +82,13 @@ orafce_arms(const FuncExpr *call)
 	return arms;
 }
 
-static List *
-case_arms(const CaseExpr *expr)
-{
-	List *arms = NIL;
-	ListCell *lc;
-
-	foreach(lc, expr->args)
-		arms = lappend(arms, lfirst_node(CaseWhen, lc)->result);
-	return lappend(arms, expr->defresult);
-}
-
 pg_attribute_hot List *
 conditional_arms(Node *expr)
 {
 	switch (nodeTag(expr))
 	{
 		case T_CaseExpr:
-			return case_arms((CaseExpr *) expr);
+			return case_results((CaseExpr *) expr);
 		case T_CoalesceExpr:
 			return ((CoalesceExpr *) expr)->args;
 		case T_MinMaxExpr:
@@ -191,12 +182,12 @@ strip_implicit(Node *expr)
 
 /* A view is never entered: its columns have the types that it was created with. */
 static List *
-sources_behind(Node *expr, Scope *scope)
+origins_behind(Node *expr, Scope *scope)
 {
 	if (IsA(expr, Var))
-		return var_sources(scope, (Var *) expr, false);
+		return var_origins(scope, (Var *) expr, false);
 	if (IsA(expr, SubLink) && ((SubLink *) expr)->subLinkType == EXPR_SUBLINK)
-		return column_sources(scope_make(castNode(Query, ((SubLink *) expr)->subselect), scope), 1);
+		return column_origins(scope_make(castNode(Query, ((SubLink *) expr)->subselect), scope), 1);
 	return NIL;
 }
 
@@ -216,12 +207,15 @@ visit(Search *search, Node *expr, Scope *scope, bool inside)
 	else if ((parts = conditional_arms(expr)) != NIL)
 	{
 		if (!inside)
-			arms->outermost = lappend(arms->outermost, source_make(expr, scope));
+			arms->outermost = lappend(arms->outermost, origin_make(expr, scope));
 		foreach(lc, parts)
 			visit(search, lfirst(lc), scope, true);
 	}
-	else if ((parts = sources_behind(expr, scope)) == NIL)
+	else if ((parts = origins_behind(expr, scope)) == NIL)
+	{
 		add_arm(arms, expr);
+		arms->has_plain_branch |= !inside && contain_var_clause(expr);
+	}
 	else if (inside)
 		search->inside = list_concat(search->inside, parts);
 	else
@@ -234,14 +228,14 @@ visit_queue(Search *search, List **queue, bool inside)
 {
 	for (int i = 0; i < list_length(*queue); i++)
 	{
-		Source *source = list_nth(*queue, i);
+		Origin *origin = list_nth(*queue, i);
 		bool found;
 
 		if (search->seen == NULL)
 			search->seen = seen_create(CurrentMemoryContext, 16, NULL);
-		seen_insert(search->seen, source->expr, &found);
+		seen_insert(search->seen, origin->expr, &found);
 		if (!found)
-			visit(search, source->expr, source->scope, inside);
+			visit(search, origin->expr, origin->scope, inside);
 	}
 }
 
@@ -274,11 +268,12 @@ collect_arms(Arms *arms, Scope *scope, Node *expr, AttrNumber set_column)
 
 	*arms = (Arms){.type = exprType(expr), .typmod = -1};
 	if (set_column != InvalidAttrNumber)
-		search.outside = column_sources(scope, set_column);
+		search.outside = column_origins(scope, set_column);
 	else
 		visit(&search, expr, scope, false);
 	visit_queue(&search, &search.outside, false);
 	visit_queue(&search, &search.inside, true);
+	arms->path = search.outside;
 
 	if (search.seen != NULL)
 		seen_destroy(search.seen);

@@ -5,8 +5,8 @@
 #ifndef CASEOPT_TYPMOD_ARMS_H
 #define CASEOPT_TYPMOD_ARMS_H
 
-#include "typmod/literal.h"
-#include "typmod/source.h"
+#include "typmod/literal_fit.h"
+#include "typmod/origin.h"
 
 /* Everything that a column's value can come from. */
 typedef struct Arms
@@ -16,8 +16,10 @@ typedef struct Arms
 	bool unbounded;	  /* some arm may hold values outside of that typmod */
 	bool conflicting; /* two arms have the typmods in conflict[] */
 	int32 conflict[2];
-	List *literals;	 /* the arms that are literals without a typmod */
-	List *outermost; /* a Source for each conditional that is not an arm of another */
+	List *literals;		   /* the arms that are literals without a typmod */
+	List *outermost;	   /* an Origin for each conditional that is not an arm of another */
+	List *path;			   /* an Origin for each column of a subquery on the way to those */
+	bool has_plain_branch; /* one of these columns leads to a table without any conditional */
 } Arms;
 
 /* The expressions of which a conditional returns one, or NIL for any other node. */

@@ -17,9 +17,10 @@
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "typmod/cast.h"
-#include "typmod/source.h"
+#include "typmod/group_key.h"
+#include "typmod/origin.h"
 
 bool
 is_cast_call(const FuncExpr *call)
@@ -27,14 +28,75 @@ is_cast_call(const FuncExpr *call)
 	return call->funcformat == COERCE_IMPLICIT_CAST || call->funcformat == COERCE_EXPLICIT_CAST;
 }
 
+/* A value of the expression's type, about which nothing else is known. */
+static Node *
+stand_in_for(Node *expr)
+{
+	CaseTestExpr *value = makeNode(CaseTestExpr);
+
+	value->typeId = exprType(expr);
+	value->typeMod = exprTypmod(expr);
+	value->collation = exprCollation(expr);
+	return (Node *) value;
+}
+
+typedef struct Substitution
+{
+	Node *stand_in;
+	Node *expr;
+} Substitution;
+
+static Node *
+substitute(Node *node, void *context)
+{
+	const Substitution *substitution = context;
+
+	if (node == substitution->stand_in)
+		return substitution->expr;
+	return expression_tree_mutator(node, substitute, context);
+}
+
+/*
+ * Collations cannot be assigned to an analyzed expression again: a GROUP BY
+ * key in it may have become a Var, and lost its COLLATE.  So the cast is built
+ * on a stand-in.
+ */
 Node *
 cast_expression(Node *expr, Oid type, int32 typmod)
 {
-	Node *cast = coerce_to_target_type(NULL, expr, exprType(expr), type, typmod, COERCION_EXPLICIT,
-									   COERCE_EXPLICIT_CAST, -1);
+	Substitution substitution = {stand_in_for(expr), expr};
+	Node *cast;
 
+	/* The parser puts a cast beneath COLLATE. */
+	if (IsA(expr, CollateExpr))
+	{
+		CollateExpr *collate = copyObject((CollateExpr *) expr);
+
+		collate->arg = (Expr *) cast_expression((Node *) collate->arg, type, typmod);
+		return (Node *) collate;
+	}
+
+	cast = coerce_to_target_type(NULL, substitution.stand_in, exprType(expr), type, typmod,
+								 COERCION_EXPLICIT, COERCE_EXPLICIT_CAST, -1);
 	assign_expr_collations(NULL, cast);
-	return cast;
+	return substitute(cast, &substitution);
+}
+
+Node *
+length_cast_argument(Node *node)
+{
+	if (!exprIsLengthCoercion(node, NULL))
+		return NULL;
+	return IsA(node, FuncExpr) ? linitial(((FuncExpr *) node)->args)
+							   : (Node *) castNode(ArrayCoerceExpr, node)->arg;
+}
+
+bool
+cast_folds_away(Node *expr, int32 typmod)
+{
+	Node *cast = cast_expression(expr, exprType(expr), typmod);
+
+	return length_cast_argument(eval_const_expressions(NULL, cast)) == NULL;
 }
 
 pg_attribute_hot RelabelType *
@@ -101,16 +163,18 @@ needs_cast(const TargetEntry *column, Oid type, int32 typmod)
 }
 
 static bool
-can_cast_branch(Query *query, const TargetEntry *column, Oid type)
+can_cast_branch(Query *query, const TargetEntry *column, Oid type, int32 typmod, Fit fit)
 {
 	if (is_values_list(query) || may_split_group_key(query, column))
 		return false;
 	/* A key's sort operators belong to its present type. */
 	if (column->ressortgroupref != 0 && exprType((Node *) column->expr) != type)
 		return false;
-	if (is_key_of(column, query->groupClause))
-		return query->groupingSets == NIL && can_repeat(query, column);
-	return true;
+	if (!is_key_of(column, query->groupClause))
+		return true;
+	return query->groupingSets == NIL &&
+		   (fit == FIT_EXACT ? can_cast_group_key(query, column, typmod)
+							 : can_repeat(query, column));
 }
 
 static List *
@@ -129,11 +193,7 @@ redirect_clauses(List *clauses, Index from, Index to)
 	return clauses;
 }
 
-/*
- * Other expressions may repeat a GROUP BY key, and would no longer match it
- * under a cast.  So the bare key moves to a junk column.  SELECT DISTINCT and
- * its ORDER BY must name output columns, and stay.
- */
+/* SELECT DISTINCT and its ORDER BY must name output columns, and stay. */
 static void
 move_key_to_junk(Query *query, TargetEntry *column)
 {
@@ -154,12 +214,22 @@ move_key_to_junk(Query *query, TargetEntry *column)
 }
 
 static void
-cast_branch(Query *query, TargetEntry *column, Oid type, int32 typmod)
+cast_branch(Query *query, TargetEntry *column, Oid type, int32 typmod, Fit fit)
 {
-	/* A bare ORDER BY key can still use an index. */
+	if (is_key_of(column, query->groupClause) && fit == FIT_EXACT)
+	{
+		cast_group_key(query, column, typmod);
+		return;
+	}
+
+	/*
+	 * Padding must not reach other uses of a GROUP BY key, nor keep ORDER BY
+	 * from an index.  Any other cast becomes the key, so that readers know the
+	 * column to be sorted.
+	 */
 	if (is_key_of(column, query->groupClause) ||
-		(is_key_of(column, query->sortClause) && query->distinctClause == NIL &&
-		 can_repeat(query, column)))
+		(fit == FIT_PADDED && is_key_of(column, query->sortClause) &&
+		 query->distinctClause == NIL && can_repeat(query, column)))
 		move_key_to_junk(query, column);
 
 	column->expr = (Expr *) cast_expression((Node *) column->expr, type, typmod);
@@ -193,20 +263,20 @@ retype_set_operations(Query *query, Node *tree, AttrNumber column, int32 typmod)
 }
 
 bool
-cast_column(Query *query, TargetEntry *column, int32 typmod)
+cast_column(Query *query, TargetEntry *column, int32 typmod, Fit fit)
 {
 	Oid type = exprType((Node *) column->expr);
 	List *branches = NIL;
 	ListCell *lc;
 
-	foreach(lc, column_sources(scope_make(query, NULL), column->resno))
+	foreach(lc, column_origins(scope_make(query, NULL), column->resno))
 	{
-		Query *branch = ((Source *) lfirst(lc))->scope->query;
+		Query *branch = ((Origin *) lfirst(lc))->scope->query;
 		TargetEntry *entry = get_tle_by_resno(branch->targetList, column->resno);
 
 		if (!needs_cast(entry, type, typmod))
 			continue;
-		if (!can_cast_branch(branch, entry, type))
+		if (!can_cast_branch(branch, entry, type, typmod, fit))
 			return false;
 		branches = lappend(branches, branch);
 	}
@@ -215,7 +285,7 @@ cast_column(Query *query, TargetEntry *column, int32 typmod)
 	{
 		Query *branch = lfirst(lc);
 
-		cast_branch(branch, get_tle_by_resno(branch->targetList, column->resno), type, typmod);
+		cast_branch(branch, get_tle_by_resno(branch->targetList, column->resno), type, typmod, fit);
 	}
 	retype_set_operations(query, query->setOperations, column->resno, typmod);
 	return true;

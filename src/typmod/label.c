@@ -15,10 +15,32 @@
 #include "typmod/arms.h"
 #include "typmod/cast.h"
 #include "typmod/label.h"
+#include "typmod/unchecked_typmods.h"
 
-/* Tells an attached label from any RelabelType of the parser's.  Every negative location is
- * unknown. */
+/*
+ * A Query has no field for an extension, so a label is a RelabelType with this
+ * location.  The parser makes no location below -1, and the server takes every
+ * negative one as unknown (exprLocation(), parser_errposition()).  On the way
+ * to the planner, the plan cache and the rewriter only copy the node, and
+ * COPY_LOCATION_FIELD in nodes/copyfuncs.c keeps the value.
+ * t/test_typmod_protocol.py fails if it is lost.
+ */
 #define LABEL_LOCATION (-0x7C0)
+
+static Expr *
+label_node(Expr *expr, int32 typmod)
+{
+	RelabelType *relabel = relabel_expression((Node *) expr, typmod);
+
+	relabel->location = LABEL_LOCATION;
+	return (Expr *) relabel;
+}
+
+static bool
+is_label_node(const Expr *expr)
+{
+	return IsA(expr, RelabelType) && ((const RelabelType *) expr)->location == LABEL_LOCATION;
+}
 
 static List *
 append_label(List *labels, AttrNumber column, int32 typmod)
@@ -37,7 +59,7 @@ column_name(const TargetEntry *column, List *names)
 }
 
 pg_attribute_hot List *
-labels_infer(Query *query, List *names, bool options)
+labels_infer(Query *query, List *names, bool options, LabelFilter wanted)
 {
 	Scope scope = {query, NULL};
 	List *labels = NIL;
@@ -53,10 +75,12 @@ labels_infer(Query *query, List *names, bool options)
 			continue;
 		if (options)
 			arms_report_conflict(&arms, column_name(column, names));
+		if (wanted != NULL && !wanted(query, arms.type))
+			continue;
 
 		fit = arms_fit(&arms, arms.typmod);
-		if (fit == FIT_PADDED && options)
-			cast_column(query, column, arms.typmod);
+		if (fit == FIT_PADDED && options && !has_unchecked_typmod(query, arms.type))
+			cast_column(query, column, arms.typmod, fit);
 
 		/* A misfit is labelled too, lest folding to one arm give the plan that arm's typmod. */
 		labels = append_label(labels, column->resno,
@@ -74,10 +98,8 @@ labels_attach(Query *query, List *labels)
 	{
 		const Label *label = lfirst(lc);
 		TargetEntry *column = get_tle_by_resno(query->targetList, label->column);
-		RelabelType *relabel = relabel_expression((Node *) column->expr, label->typmod);
 
-		relabel->location = LABEL_LOCATION;
-		column->expr = (Expr *) relabel;
+		column->expr = label_node(column->expr, label->typmod);
 	}
 }
 
@@ -90,10 +112,11 @@ labels_detach(Query *query)
 	foreach(lc, query->targetList)
 	{
 		TargetEntry *column = lfirst(lc);
-		RelabelType *relabel = (RelabelType *) column->expr;
 
-		if (IsA(relabel, RelabelType) && relabel->location == LABEL_LOCATION)
+		if (is_label_node(column->expr))
 		{
+			const RelabelType *relabel = (RelabelType *) column->expr;
+
 			labels = append_label(labels, column->resno, relabel->resulttypmod);
 			column->expr = relabel->arg;
 		}

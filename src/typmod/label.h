@@ -9,6 +9,7 @@
 #include "nodes/parsenodes.h"
 #include "nodes/plannodes.h"
 
+/* A typmod that a column of a result is said to have.  Unlike a cast, it is never stored or run. */
 typedef struct Label
 {
 	AttrNumber column;
@@ -18,16 +19,21 @@ typedef struct Label
 /* The name that a column gets from a statement's list of names, or else its own. */
 extern const char *column_name(const TargetEntry *column, List *names);
 
+/* Whether the query's columns of this type may gain a typmod. */
+typedef bool (*LabelFilter)(Query *query, Oid type);
+
 /*
  * A Label for each conditional column.  With "options", also reports conflicts
- * and pads literals as the settings ask; only padding changes the query.
+ * and pads literals as the settings ask; only padding changes the query.  The
+ * filter may be NULL.
  */
-extern List *labels_infer(Query *query, List *names, bool options);
+extern List *labels_infer(Query *query, List *names, bool options, LabelFilter wanted);
 
-/* Between parser and planner, the labels travel in the query's select list. */
+/* Between parser and planner, the labels travel in the query's select list.  Both edit it. */
 extern void labels_attach(Query *query, List *labels);
 extern List *labels_detach(Query *query);
 
+/* The first edits the top node of the plan.  The second returns a palloc'd copy. */
 extern void labels_apply_to_plan(PlannedStmt *stmt, List *labels);
 extern TupleDesc labels_apply_to_descriptor(TupleDesc descriptor, List *labels);
 

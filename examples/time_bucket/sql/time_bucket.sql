@@ -49,6 +49,12 @@ SELECT test, c.* FROM (VALUES
     ($$IS DISTINCT FROM '2000-01-01'$$)
 ) v(test), compare($$SELECT ts FROM reading WHERE time_bucket('15 minutes', ts) $$ || test) c;
 
+-- Its claim of order lets the index sort by buckets, and jump from one to the next
+EXPLAIN (COSTS OFF) SELECT time_bucket('1 hour', ts) FROM reading ORDER BY 1 DESC LIMIT 3;
+SELECT time_bucket('1 hour', ts) FROM reading ORDER BY 1 DESC LIMIT 3;
+EXPLAIN (COSTS OFF) SELECT DISTINCT time_bucket('7 days', ts) FROM reading ORDER BY 1;
+SELECT * FROM compare($$SELECT DISTINCT time_bucket('7 days', ts) FROM reading$$);
+
 -- Joins and parameters need nothing more from the rule
 CREATE TABLE outage AS SELECT timestamptz '1999-12-30' + i * interval '1 day' AS began FROM generate_series(1, 3) i;
 ANALYZE outage;

@@ -7,22 +7,23 @@
 #include "access/htup_details.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
+#include "executor/nodeAgg.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 #include "case/agg/aggregates.h"
-#include "case/kernels/decimal.h"
-#include "case/kernels/floats.h"
-#include "case/kernels/simd.h"
+#include "case/vector/decimal_word.h"
+#include "case/vector/float_word.h"
+#include "case/vector/simd.h"
 
-typedef struct Aggregate
+typedef struct AggregateEntry
 {
 	Oid function;
 	bool is_max;
 	const AggregateKind *kind;
-} Aggregate;
+} AggregateEntry;
 
 /* clang-format off */
 
@@ -30,7 +31,7 @@ typedef struct Aggregate
 #define SUMS(type, prefix) \
 	{F_SUM_##type, false, &prefix##_sum_kind}, {F_AVG_##type, false, &prefix##_avg_kind}
 
-static const Aggregate aggregates[] = {
+static const AggregateEntry aggregates[] = {
 	{F_COUNT_, false, &count_kind},
 	{F_COUNT_ANY, false, &count_kind},
 	SUMS(INT2, integer),
@@ -60,7 +61,7 @@ static const Aggregate aggregates[] = {
 
 /* clang-format on */
 
-static const Aggregate *
+static const AggregateEntry *
 find_aggregate(Oid function)
 {
 	for (size_t i = 0; i < lengthof(aggregates); i++)
@@ -72,50 +73,95 @@ find_aggregate(Oid function)
 const AggregateKind *
 aggregate_kind(const Aggref *aggref)
 {
-	const Aggregate *aggregate = find_aggregate(aggref->aggfnoid);
-
-	if (aggregate == NULL || aggref->aggdistinct != NIL || aggref->aggorder != NIL)
-		return NULL;
+	const AggregateEntry *aggregate = find_aggregate(aggref->aggfnoid);
 
 	/* Comparing strings without a collation raises. */
-	if (type_is_collatable(aggref->aggtranstype) && !OidIsValid(aggref->inputcollid))
-		return NULL;
+	if (aggregate == NULL ||
+		(aggregate->kind == &other_extreme_kind && !OidIsValid(aggref->inputcollid) &&
+		 type_is_collatable(aggref->aggtranstype)))
+		return &transition_kind;
 	return aggregate->kind;
 }
 
-void
-accumulator_init(Accumulator *accumulator, Aggref *aggref, Program *program, MemoryContext values)
+bool
+aggregate_has_kernel(const Aggref *aggref)
 {
-	const Aggregate *aggregate = find_aggregate(aggref->aggfnoid);
+	return aggregate_kind(aggref) != &transition_kind;
+}
+
+static HeapTuple
+search_aggregate(const Aggref *aggref)
+{
 	HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggref->aggfnoid));
-	Form_pg_aggregate form;
 
 	if (!HeapTupleIsValid(tuple))
 		elog(ERROR, "cache lookup failed for aggregate %u", aggref->aggfnoid);
-	form = (Form_pg_aggregate) GETSTRUCT(tuple);
+	return tuple;
+}
 
-	*accumulator = (Accumulator){.kind = aggregate->kind,
+AggregateFunctions
+aggregate_functions(const Aggref *aggref)
+{
+	HeapTuple tuple = search_aggregate(aggref);
+	Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
+	AggregateFunctions functions = {form->aggtransfn, form->aggcombinefn, form->aggserialfn,
+									form->aggfinalfn, form->aggfinalextra};
+
+	ReleaseSysCache(tuple);
+	return functions;
+}
+
+/*
+ * AggCheckCallContext() and the functions after it in nodeAgg.c want an
+ * AggState, and read only these fields.  sql/case_agg.sql has aggregates that
+ * go through them, such as a sum of numeric and array_agg().
+ */
+static AggState *
+make_call_context(Aggref *aggref, const PlanState *parent, ExprContext *values)
+{
+	AggState *context = makeNode(AggState);
+
+	context->ss.ps.state = parent->state;
+	context->curaggcontext = values;
+	context->tmpcontext = parent->ps_ExprContext;
+	context->curpertrans = palloc0(sizeof(AggStatePerTransData));
+	context->curpertrans->aggref = aggref;
+	context->curpertrans->aggshared = true;
+	return context;
+}
+
+void
+accumulator_init(Accumulator *accumulator, Aggref *aggref, Program *program, ExprContext *values)
+{
+	AggregateFunctions functions = aggregate_functions(aggref);
+
+	*accumulator = (Accumulator){.kind = aggregate_kind(aggref),
 								 .aggref = aggref,
 								 .program = program,
-								 .values = values,
-								 .is_max = aggregate->is_max};
+								 .values = values->ecxt_per_tuple_memory,
+								 .context = make_call_context(aggref, program->parent, values)};
 	if (aggref->args != NIL)
 	{
 		accumulator->type = getBaseType(exprType((Node *) aggregate_argument(aggref)));
 		get_typlenbyval(accumulator->type, &accumulator->typlen, &accumulator->typbyval);
 	}
+	fmgr_info(functions.transition, &accumulator->transition);
 
-	fmgr_info(form->aggtransfn, &accumulator->transition);
-	if (OidIsValid(form->aggserialfn))
+	if (accumulator->kind == &transition_kind)
 	{
-		fmgr_info(form->aggcombinefn, &accumulator->combine);
-		fmgr_info(form->aggserialfn, &accumulator->serialize);
+		HeapTuple tuple = search_aggregate(aggref);
+		NullableDatum initial;
 
-		/* All that those functions want of an AggState is a memory context. */
-		accumulator->context = makeNode(AggState);
-		accumulator->context->curaggcontext = makeNode(ExprContext);
+		initial.value =
+			SysCacheGetAttr(AGGFNOID, tuple, Anum_pg_aggregate_agginitval, &initial.isnull);
+		transition_init(accumulator, initial);
+		ReleaseSysCache(tuple);
 	}
-	ReleaseSysCache(tuple);
+	else
+	{
+		accumulator->is_max = find_aggregate(aggref->aggfnoid)->is_max;
+		fmgr_info(functions.combine, &accumulator->combine);
+	}
 }
 
 void *
@@ -123,13 +169,16 @@ call_with_state(Accumulator *accumulator, FmgrInfo *function, MemoryContext memo
 				Datum arg)
 {
 	LOCAL_FCINFO(fcinfo, 2);
+	AggState *context = accumulator->context;
+	ExprContext *values = context->curaggcontext;
 
-	accumulator->context->curaggcontext->ecxt_per_tuple_memory = memory;
-	InitFunctionCallInfoData(*fcinfo, function, function->fn_nargs, InvalidOid,
-							 (Node *) accumulator->context, NULL);
+	context->curaggcontext = &(ExprContext){.ecxt_per_tuple_memory = memory};
+	InitFunctionCallInfoData(*fcinfo, function, 2, InvalidOid, (Node *) context, NULL);
 	fcinfo->args[0] = (NullableDatum){PointerGetDatum(state), state == NULL};
 	fcinfo->args[1] = (NullableDatum){arg, false};
-	return DatumGetPointer(FunctionCallInvoke(fcinfo));
+	state = DatumGetPointer(FunctionCallInvoke(fcinfo));
+	context->curaggcontext = values;
+	return state;
 }
 
 /*

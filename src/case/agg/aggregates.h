@@ -3,13 +3,15 @@
  *		The aggregate functions that CaseAgg computes.
  *
  * Each keeps a Total for every group, and in the end turns it into the state
- * that the aggregate's own partial aggregation would have given.
+ * that the aggregate's own transition function would have left.
+ *
+ * A new kernel is an AggregateKind, as in sums.c and extremes.c, and a row in
+ * the list in aggregates.c.  Any other aggregate goes through transition.c.
  */
 #ifndef CASEOPT_CASE_AGGREGATES_H
 #define CASEOPT_CASE_AGGREGATES_H
 
-#include "case/agg/groups.h"
-#include "case/engine/step.h"
+#include "case/agg/field.h"
 
 /* All zeros for a group without rows. */
 typedef struct Total
@@ -34,6 +36,7 @@ typedef struct Total
 } Total;
 
 typedef struct Accumulator Accumulator;
+typedef struct Transition Transition;
 
 /* The values to add, and for each row its group.  Without keys, "groups" is NULL. */
 typedef struct Addends
@@ -52,11 +55,15 @@ typedef struct AggregateKind
 
 	Form form; /* of the argument */
 	int flags;
+
+	/* If there is one, it saves calling the final function, unless it returns false. */
+	bool (*value)(Accumulator *accumulator, const Total *total, Datum *value);
 } AggregateKind;
 
 #define AGG_IGNORES_ZERO 0x01 /* a zero changes only a total without values, or of less scale */
 #define AGG_ADDS_FLOATS 0x02  /* regrouping changes the result, and an overflow raises */
 #define AGG_AVERAGES 0x04	  /* the count is part of the result */
+#define AGG_CHOOSES 0x08	  /* the result is one of the values */
 
 struct Accumulator
 {
@@ -71,11 +78,11 @@ struct Accumulator
 	bool typbyval;
 	bool is_max;
 
-	/* The aggregate's own functions, where it has them. */
+	/* The aggregate's own functions, where it has them, and what they are called with. */
 	FmgrInfo transition;
 	FmgrInfo combine;
-	FmgrInfo serialize;
 	AggState *context;
+	Transition *by_rows; /* if it has no kernel */
 
 	/* If there are "settled_groups", a word from 0 to "settled_zero" would change none of them. */
 	uint32 settled_groups;
@@ -83,19 +90,50 @@ struct Accumulator
 	int64 batches_to_recheck;
 };
 
-/* Returns NULL if CaseAgg cannot compute it. */
+/* From pg_aggregate.  Those that an aggregate lacks are InvalidOid. */
+typedef struct AggregateFunctions
+{
+	Oid transition;
+	Oid combine;
+	Oid serialize;
+	Oid final;
+	bool final_takes_extra;
+} AggregateFunctions;
+
+extern AggregateFunctions aggregate_functions(const Aggref *aggref);
+
+/* Whatever its DISTINCT and ORDER BY.  It is transition_kind if the aggregate has no kernel. */
 extern const AggregateKind *aggregate_kind(const Aggref *aggref);
 
-/* NULL for count(*). */
+extern bool aggregate_has_kernel(const Aggref *aggref);
+
+/* In which the accumulator, or the Distinct before it, takes the arguments. */
+static inline Form
+aggregate_form(const Aggref *aggref)
+{
+	return aggref->aggdistinct != NIL ? FORM_DATUM : aggregate_kind(aggref)->form;
+}
+
+/* The first one, or NULL for count(*). */
 static inline Expr *
 aggregate_argument(const Aggref *aggref)
 {
 	return aggref->args != NIL ? linitial_node(TargetEntry, aggref->args)->expr : NULL;
 }
 
+/* Keeps the Aggref.  The caller provides the totals, zeroed, and resets "values" with them. */
 extern void accumulator_init(Accumulator *accumulator, Aggref *aggref, Program *program,
-							 MemoryContext values);
+							 ExprContext *values);
+
+/*
+ * Adds values that are not NULL to the totals of the "ngroups" groups.  It may
+ * drop rows from "addends", reset the current memory context, and for floats raise.
+ */
 extern void accumulator_advance(Accumulator *accumulator, Addends *addends, uint32 ngroups);
+
+/* For an accumulator without a kernel, in its place.  It may reset the context too, and raise. */
+extern void transition_advance(Accumulator *accumulator, Total *total, const Field *arguments,
+							   size_t row);
 
 /* Could adding one of these floats overflow, now or later? */
 extern bool accumulator_nears_overflow(const Accumulator *accumulator, const int64 *values,
@@ -104,7 +142,10 @@ extern bool accumulator_nears_overflow(const Accumulator *accumulator, const int
 /* The rest is for the aggregates' own files. */
 extern const AggregateKind count_kind, integer_sum_kind, integer_avg_kind, bigint_sum_kind,
 	bigint_avg_kind, numeric_sum_kind, numeric_avg_kind, float_sum_kind, float_avg_kind,
-	word_extreme_kind, float_extreme_kind, numeric_extreme_kind, other_extreme_kind;
+	word_extreme_kind, float_extreme_kind, numeric_extreme_kind, other_extreme_kind,
+	transition_kind;
+
+extern void transition_init(Accumulator *accumulator, NullableDatum initial_text);
 
 /* Calls one of the aggregate's functions, which allocates its state in "memory". */
 extern void *call_with_state(Accumulator *accumulator, FmgrInfo *function, MemoryContext memory,

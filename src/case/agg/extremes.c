@@ -11,8 +11,8 @@
 #include "utils/datum.h"
 
 #include "case/agg/aggregates.h"
-#include "case/kernels/decimal.h"
-#include "case/kernels/floats.h"
+#include "case/vector/decimal_word.h"
+#include "case/vector/float_word.h"
 
 static inline bool
 replaces(const Accumulator *accumulator, const Total *total, int64 candidate, int64 best)
@@ -49,8 +49,10 @@ word_state(Accumulator *accumulator, const Total *total, Datum *state)
 	return total->count > 0;
 }
 
-const AggregateKind word_extreme_kind = {advance_word, word_state, FORM_DATUM, 0};
-const AggregateKind float_extreme_kind = {advance_float, word_state, FORM_DATUM, 0};
+const AggregateKind word_extreme_kind = {
+	.advance = advance_word, .state = word_state, .form = FORM_DATUM, .flags = AGG_CHOOSES};
+const AggregateKind float_extreme_kind = {
+	.advance = advance_float, .state = word_state, .form = FORM_DATUM, .flags = AGG_CHOOSES};
 
 /* Has the server choose between "kept", which may be NULL, and a value.  Returns a copy. */
 static pg_noinline void *
@@ -76,7 +78,13 @@ choose(Accumulator *accumulator, void *kept, Datum value)
 static inline void
 keep_other(Accumulator *accumulator, Total *total, int64 word)
 {
-	total->rest = choose(accumulator, total->rest, (Datum) word);
+	Size size = datumGetSize((Datum) word, false, accumulator->typlen);
+
+	/* In a column that depends on the group's key, all values are one. */
+	if (total->rest == NULL ||
+		datumGetSize(PointerGetDatum(total->rest), false, accumulator->typlen) != size ||
+		memcmp(total->rest, DatumGetPointer((Datum) word), size) != 0)
+		total->rest = choose(accumulator, total->rest, (Datum) word);
 }
 
 DEFINE_ADVANCE(advance_other, keep_other)
@@ -88,7 +96,8 @@ other_state(Accumulator *accumulator, const Total *total, Datum *state)
 	return total->rest != NULL;
 }
 
-const AggregateKind other_extreme_kind = {advance_other, other_state, FORM_DATUM, 0};
+const AggregateKind other_extreme_kind = {
+	.advance = advance_other, .state = other_state, .form = FORM_DATUM, .flags = AGG_CHOOSES};
 
 /* A group keeps a word until it meets a value that cannot be compared as one, then a numeric. */
 static inline void
@@ -121,4 +130,5 @@ decimal_state(Accumulator *accumulator, const Total *total, Datum *state)
 	return true;
 }
 
-const AggregateKind numeric_extreme_kind = {advance_decimal, decimal_state, FORM_DECIMAL, 0};
+const AggregateKind numeric_extreme_kind = {
+	.advance = advance_decimal, .state = decimal_state, .form = FORM_DECIMAL, .flags = AGG_CHOOSES};

@@ -10,14 +10,14 @@
 
 #include "executor/executor.h"
 #include "utils/datum.h"
-#include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 
 #include "case/agg/groups.h"
-#include "case/kernels/decimal.h"
-#include "case/kernels/simd.h"
-#include "case/kernels/strings.h"
+#include "case/vector/decimal_word.h"
+#include "case/vector/key_class.h"
+#include "case/vector/simd.h"
+#include "case/vector/string_word.h"
 
 /* Odd, so that multiplying by it loses nothing.  It spreads consecutive integers evenly. */
 #define HASH_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15)
@@ -28,25 +28,27 @@
 /* A table has this many slots for each group that it has room for, or more. */
 #define SLOTS_PER_GROUP 2
 
+/* A table with more slots than this does not stay in the cache of a CPU core. */
+#define CACHED_SLOT_BITS 14
+
+/* Values get this much whatever the limit, so that each pass gets on. */
+#define MIN_VALUE_BYTES 8192
+
+/* Marks a number that is a hash, and so bounds those of groups. */
+#define MISSED ((uint32) 1 << 31)
+
 #define RECENT_BITS 10
 #define REPEAT_TRIALS 4
-
-typedef enum KeyKind
-{
-	KEY_WORD,	 /* equal if the words are */
-	KEY_STRING,	 /* equal if the bytes are */
-	KEY_PADDED,	 /* likewise, but for trailing blanks */
-	KEY_NUMERIC, /* equal if the decimals are, without trailing zeros */
-	KEY_OTHER	 /* hashed and compared by its type's functions */
-} KeyKind;
+#define MIN_ROWS_FOR_REPEATS 32
 
 typedef struct Key
 {
-	KeyKind kind;
+	KeyClass key_class;
 	Oid collation;
 	FmgrInfo equal;
 	FmgrInfo hash;
-	int64 codes[BATCH_ROWS];
+	const int64 *codes; /* "own_codes", or the values if those will do */
+	int64 own_codes[BATCH_ROWS];
 } Key;
 
 typedef struct Slot
@@ -65,92 +67,51 @@ typedef struct Cell
 
 struct Groups
 {
-	TupleDesc desc;
-	int ncolumns;
+	GroupsSpec spec;
 	int nkeys;
 	Key *keys;
 	MemoryContext context;
-	MemoryContext values;
 
 	uint32 count;
+	uint32 capacity;
+	Size room_for_values; /* at that capacity */
+	bool full;
 	Cell *cells;
 	Slot *slots;
 	int slot_bits;
-	bool slots_used;
 	int repeat_trials; /* batches in which looking for repeats may yet fail */
 };
 
-static KeyKind
-key_kind(Oid equal, Oid collation)
-{
-	switch (equal)
-	{
-		case F_BOOLEQ:
-		case F_CHAREQ:
-		case F_INT2EQ:
-		case F_INT4EQ:
-		case F_INT8EQ:
-		case F_OIDEQ:
-		case F_ENUM_EQ:
-		case F_DATE_EQ:
-		case F_TIME_EQ:
-		case F_TIMESTAMP_EQ:
-		case F_TIMESTAMPTZ_EQ:
-			return KEY_WORD;
-		case F_NUMERIC_EQ:
-			return KEY_NUMERIC;
-		case F_TEXTEQ:
-			return collation_is_bytewise(collation) ? KEY_STRING : KEY_OTHER;
-		case F_BPCHAREQ:
-			return collation_is_bytewise(collation) ? KEY_PADDED : KEY_OTHER;
-		default:
-			return KEY_OTHER;
-	}
-}
-
-bool
-groups_key_is_exact(Oid opno, Oid collation)
-{
-	KeyKind kind = key_kind(get_opcode(opno), collation);
-
-	return (kind == KEY_WORD || kind == KEY_STRING) && op_hashjoinable(opno, InvalidOid);
-}
-
 Groups *
-groups_create(TupleDesc desc, int ncolumns, List *operators, List *collations, MemoryContext values)
+groups_create(const GroupsSpec *spec)
 {
 	Groups *groups = palloc0(sizeof(Groups));
 
-	groups->desc = desc;
-	groups->ncolumns = ncolumns;
-	groups->nkeys = list_length(operators);
+	groups->spec = *spec;
+	groups->nkeys = list_length(spec->operators);
 	groups->keys = palloc0(groups->nkeys * sizeof(Key));
 	groups->context = CurrentMemoryContext;
-	groups->values = values;
 
 	for (int i = 0; i < groups->nkeys; i++)
 	{
 		Key *key = &groups->keys[i];
-		Oid opno = list_nth_oid(operators, i);
+		Oid opno = list_nth_oid(spec->operators, i);
 		Oid hash;
 
 		if (!get_op_hash_functions(opno, &hash, NULL))
 			elog(ERROR, "could not find hash function for hash operator %u", opno);
 		fmgr_info(hash, &key->hash);
 		fmgr_info(get_opcode(opno), &key->equal);
-		key->collation = list_nth_oid(collations, i);
-		key->kind = key_kind(key->equal.fn_oid, key->collation);
-		if (key->kind != KEY_WORD)
+		key->collation = list_nth_oid(spec->collations, i);
+		key->key_class = key_class_of(key->equal.fn_oid, key->collation);
+
+		/* Only a value with a length word is read as a string. */
+		if (key->key_class == KEY_BYTES && spec->columns[i].typlen != -1)
+			key->key_class = KEY_OTHER;
+		if (key->key_class != KEY_WORD)
 			groups->repeat_trials = REPEAT_TRIALS;
 	}
 	return groups;
-}
-
-/* The number of slots is rounded up to a power of two. */
-Size
-groups_bytes_per_group(int ncolumns)
-{
-	return ncolumns * sizeof(Cell) + 2 * SLOTS_PER_GROUP * sizeof(Slot);
 }
 
 static inline uint64
@@ -165,16 +126,25 @@ first_slot(uint64 hash, int slot_bits)
 	return hash >> (64 - slot_bits);
 }
 
-void
-groups_reserve(Groups *groups, uint32 capacity)
+static uint64
+slots_for(uint64 capacity)
+{
+	return pg_nextpower2_64(capacity * SLOTS_PER_GROUP);
+}
+
+static Size
+array_bytes(const Groups *groups, uint64 capacity)
+{
+	return capacity * (groups->spec.ncolumns * sizeof(Cell) + groups->spec.extra_per_group) +
+		   slots_for(capacity) * sizeof(Slot);
+}
+
+static void
+rehash(Groups *groups, uint64 nslots)
 {
 	Slot *old_slots = groups->slots;
 	uint64 nold = old_slots != NULL ? UINT64CONST(1) << groups->slot_bits : 0;
-	uint64 nslots = pg_nextpower2_64((uint64) capacity * SLOTS_PER_GROUP);
-	Size cell_bytes = (Size) capacity * groups->ncolumns * sizeof(Cell);
 
-	groups->cells = groups->cells != NULL ? repalloc_huge(groups->cells, cell_bytes)
-										  : MemoryContextAllocHuge(groups->context, cell_bytes);
 	groups->slots = MemoryContextAllocExtended(groups->context, nslots * sizeof(Slot),
 											   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 	groups->slot_bits = pg_leftmost_one_pos64(nslots);
@@ -183,6 +153,7 @@ groups_reserve(Groups *groups, uint32 capacity)
 	{
 		uint64 slot = first_slot(old_slots[old].hash, groups->slot_bits);
 
+		CHECK_FOR_INTERRUPTS();
 		if (old_slots[old].group_plus_one == 0)
 			continue;
 		while (groups->slots[slot].group_plus_one != 0)
@@ -193,15 +164,44 @@ groups_reserve(Groups *groups, uint32 capacity)
 		pfree(old_slots);
 }
 
+/*
+ * Makes room for "wanted" groups, or as many as fit if their values are like
+ * the others'.  With no others to go by, half of the memory is left for them.
+ */
+static void
+grow(Groups *groups, uint64 wanted)
+{
+	const GroupsSpec *spec = &groups->spec;
+	Size value_bytes =
+		groups->count > 0 ? spec->values->mem_allocated / groups->count : array_bytes(groups, 1);
+	uint64 least = groups->capacity + groups->capacity / 16 + 1;
+	uint64 capacity = Max(wanted, 2 * (uint64) groups->capacity);
+	Size cell_bytes;
+
+	while (capacity > 1 && (capacity >= MISSED ||
+							array_bytes(groups, capacity) + capacity * value_bytes > spec->limit))
+	{
+		capacity -= capacity / 8 + 1;
+		if (capacity < least && groups->capacity > 0)
+			return;
+	}
+	capacity = Max(capacity, 1);
+
+	cell_bytes = capacity * spec->ncolumns * sizeof(Cell);
+	groups->cells = groups->cells != NULL ? repalloc_huge(groups->cells, cell_bytes)
+										  : MemoryContextAllocHuge(groups->context, cell_bytes);
+	if (groups->capacity == 0 || slots_for(capacity) > slots_for(groups->capacity))
+		rehash(groups, slots_for(capacity));
+	groups->capacity = (uint32) capacity;
+	groups->room_for_values =
+		Max(spec->limit - Min(array_bytes(groups, capacity), spec->limit), MIN_VALUE_BYTES);
+}
+
 static pg_noinline int64
 toasted_code(int64 value, bool padded)
 {
-	struct varlena *plain = PG_DETOAST_DATUM_PACKED((Datum) value);
-	Bytes bytes = {0};
-	int64 code;
+	int64 code = string_code(string_bytes_detoasted(value, padded), WHOLE_STRING);
 
-	string_bytes((int64) PointerGetDatum(plain), padded, &bytes);
-	code = string_code(bytes, PG_UINT32_MAX);
 	discard_garbage();
 	return code;
 }
@@ -229,17 +229,20 @@ numeric_code(Key *key, int64 value)
 
 /* Sets the key's codes, and adds the rows whose code is not exact to "inexact". */
 static void
-compute_codes(Key *key, const Input *input, const Mask *rows, Mask *inexact)
+compute_codes(Key *key, const Field *column, const Mask *rows, Mask *inexact)
 {
-	Mask nulls = *rows & input->nulls;
-	Mask valued = *rows & ~input->nulls;
-	const int64 *values = input->values;
-	bool padded = key->kind == KEY_PADDED;
-	int64 *codes = key->codes;
+	Mask nulls = *rows & column->nulls;
+	Mask valued = *rows & ~column->nulls;
+	const int64 *values = column->values;
+	bool padded = key->key_class == KEY_PADDED;
+	int64 *codes = key->own_codes;
 
-	if (key->kind == KEY_WORD)
-		memcpy(codes, values, sizeof(key->codes));
-	else if (key->kind == KEY_OTHER)
+	key->codes = codes;
+	if (key->key_class == KEY_WORD && mask_is_empty(&nulls))
+		key->codes = values;
+	else if (key->key_class == KEY_WORD)
+		memcpy(codes, values, sizeof(key->own_codes));
+	else if (key->key_class == KEY_OTHER)
 	{
 		foreach_row(row, valued)
 		{
@@ -248,7 +251,7 @@ compute_codes(Key *key, const Input *input, const Mask *rows, Mask *inexact)
 		}
 		*inexact |= valued;
 	}
-	else if (key->kind == KEY_NUMERIC)
+	else if (key->key_class == KEY_NUMERIC)
 	{
 		foreach_row(row, valued)
 		{
@@ -264,7 +267,7 @@ compute_codes(Key *key, const Input *input, const Mask *rows, Mask *inexact)
 			Bytes bytes;
 
 			codes[row] = likely(string_bytes(values[row], padded, &bytes))
-							 ? string_code(bytes, PG_UINT32_MAX)
+							 ? string_code(bytes, WHOLE_STRING)
 							 : toasted_code(values[row], padded);
 		}
 		simd_compare(CMP_LT, vector_of(codes), scalar_of(&(int64){0}), &valued, inexact);
@@ -274,29 +277,31 @@ compute_codes(Key *key, const Input *input, const Mask *rows, Mask *inexact)
 	{
 		codes[row] = NULL_CODE;
 	}
-	simd_compare(CMP_EQ, vector_of(codes), scalar_of(&(int64){NULL_CODE}), rows, inexact);
+	simd_compare(CMP_EQ, vector_of(key->codes), scalar_of(&(int64){NULL_CODE}), rows, inexact);
 }
 
 /* Given that the codes are equal. */
 static pg_noinline bool
-same_values(Groups *groups, const Cell *cells, const Input *inputs, size_t row)
+same_values(Groups *groups, const Cell *cells, size_t row)
 {
+	const Field *columns = groups->spec.columns;
+
 	discard_garbage();
 	for (int i = 0; i < groups->nkeys; i++)
 	{
 		Key *key = &groups->keys[i];
-		int64 value = inputs[i].values[row];
+		int64 value = columns[i].values[row];
 		Bytes a;
 		Bytes b;
 
-		if (cells[i].isnull != mask_has(&inputs[i].nulls, row))
+		if (cells[i].isnull != mask_has(&columns[i].nulls, row))
 			return false;
-		if (cells[i].isnull || key->kind == KEY_WORD)
+		if (cells[i].isnull || key->key_class == KEY_WORD)
 			continue;
 
-		if ((key->kind == KEY_STRING || key->kind == KEY_PADDED) &&
-			string_bytes(value, key->kind == KEY_PADDED, &a) &&
-			string_bytes((int64) cells[i].value, key->kind == KEY_PADDED, &b))
+		if ((key->key_class == KEY_BYTES || key->key_class == KEY_PADDED) &&
+			string_bytes(value, key->key_class == KEY_PADDED, &a) &&
+			string_bytes((int64) cells[i].value, key->key_class == KEY_PADDED, &b))
 		{
 			if (!same_bytes(a, b))
 				return false;
@@ -308,30 +313,61 @@ same_values(Groups *groups, const Cell *cells, const Input *inputs, size_t row)
 	return true;
 }
 
+/* Takes the empty slot at which the search for the row's keys has ended. */
 static pg_noinline uint32
-add_group(Groups *groups, const Input *inputs, size_t row)
+add_group(Groups *groups, Slot *slot, uint64 hash, size_t row)
 {
-	MemoryContext caller = MemoryContextSwitchTo(groups->values);
-	Cell *cells = &groups->cells[(Size) groups->count * groups->ncolumns];
+	const GroupsSpec *spec = &groups->spec;
+	Cell *cells = &groups->cells[(Size) groups->count * spec->ncolumns];
+	MemoryContext caller;
 
-	for (int i = 0; i < groups->ncolumns; i++)
+	groups->full |= groups->count == groups->capacity ||
+					(groups->count > 0 && spec->values->mem_allocated > groups->room_for_values);
+	if (groups->full)
+		return MISSED | (uint32) (hash ^ hash >> 32);
+
+	caller = MemoryContextSwitchTo(spec->values);
+	for (int i = 0; i < spec->ncolumns; i++)
 	{
-		Form_pg_attribute attribute = TupleDescAttr(groups->desc, i);
+		const Field *column = &spec->columns[i];
 
 		cells[i] = (Cell){.code = i < groups->nkeys ? groups->keys[i].codes[row] : 0,
-						  .isnull = mask_has(&inputs[i].nulls, row)};
+						  .isnull = mask_has(&column->nulls, row)};
 		if (!cells[i].isnull)
 			cells[i].value =
-				datumCopy((Datum) inputs[i].values[row], attribute->attbyval, attribute->attlen);
+				datumCopy((Datum) column->values[row], column->typbyval, column->typlen);
 	}
 	MemoryContextSwitchTo(caller);
+
+	*slot = (Slot){hash, groups->count + 1};
 	return groups->count++;
+}
+
+static pg_attribute_always_inline uint64
+hash_of_row(const Key *keys, int nkeys, size_t row)
+{
+	uint64 hash = 0;
+
+	for (int i = 0; i < nkeys; i++)
+		hash = mix_code(hash, keys[i].codes[row]);
+	return hash;
+}
+
+/* In a large table, most of a probe is waiting for memory, and the rows can wait together. */
+static void
+prefetch_slots(const Groups *groups, const Mask *rows)
+{
+	foreach_row(row, *rows)
+	{
+		uint64 hash = hash_of_row(groups->keys, groups->nkeys, row);
+
+		__builtin_prefetch(&groups->slots[first_slot(hash, groups->slot_bits)], 0, 2);
+	}
 }
 
 /* The hash and all codes but the first determine the first, so that one is not compared. */
 static pg_attribute_always_inline void
-probe_rows(Groups *groups, int nkeys, const Input *inputs, const Mask *rows, const Mask *inexact,
-		   uint32 *group_of)
+probe_rows(Groups *groups, int nkeys, const Mask *rows, const Mask *inexact, uint32 *group_of)
 {
 	const Key *keys = groups->keys;
 	Slot *slots = groups->slots;
@@ -340,50 +376,48 @@ probe_rows(Groups *groups, int nkeys, const Input *inputs, const Mask *rows, con
 
 	foreach_row(row, *rows)
 	{
-		uint64 hash = 0;
-		Slot *slot;
-
-		for (int i = 0; i < nkeys; i++)
-			hash = mix_code(hash, keys[i].codes[row]);
+		uint64 hash = hash_of_row(keys, nkeys, row);
 
 		for (uint64 index = first_slot(hash, slot_bits);; index = (index + 1) & slot_mask)
 		{
+			Slot *slot = &slots[index];
 			const Cell *cells;
 			bool same;
 
-			slot = &slots[index];
 			if (unlikely(slot->group_plus_one == 0))
 			{
-				*slot = (Slot){hash, add_group(groups, inputs, row) + 1};
+				group_of[row] = add_group(groups, slot, hash, row);
 				break;
 			}
 
-			cells = &groups->cells[(Size) (slot->group_plus_one - 1) * groups->ncolumns];
+			cells = &groups->cells[(Size) (slot->group_plus_one - 1) * groups->spec.ncolumns];
 			same = slot->hash == hash;
 			for (int i = 1; i < nkeys; i++)
 				same &= cells[i].code == keys[i].codes[row];
-			if (likely(same) &&
-				(!mask_has(inexact, row) || same_values(groups, cells, inputs, row)))
+			if (likely(same) && (!mask_has(inexact, row) || same_values(groups, cells, row)))
+			{
+				group_of[row] = slot->group_plus_one - 1;
 				break;
+			}
 		}
-		group_of[row] = slot->group_plus_one - 1;
 	}
 }
 
 static void
-find_groups(Groups *groups, const Input *inputs, const Mask *rows, uint32 *group_of)
+find_groups(Groups *groups, const Mask *rows, uint32 *group_of)
 {
 	Mask inexact = NO_ROWS;
 
-	groups->slots_used = true;
 	for (int i = 0; i < groups->nkeys; i++)
-		compute_codes(&groups->keys[i], &inputs[i], rows, &inexact);
+		compute_codes(&groups->keys[i], &groups->spec.columns[i], rows, &inexact);
+	if (groups->slot_bits > CACHED_SLOT_BITS)
+		prefetch_slots(groups, rows);
 	if (groups->nkeys == 1)
-		probe_rows(groups, 1, inputs, rows, &inexact, group_of);
+		probe_rows(groups, 1, rows, &inexact, group_of);
 	else if (groups->nkeys == 2)
-		probe_rows(groups, 2, inputs, rows, &inexact, group_of);
+		probe_rows(groups, 2, rows, &inexact, group_of);
 	else
-		probe_rows(groups, groups->nkeys, inputs, rows, &inexact, group_of);
+		probe_rows(groups, groups->nkeys, rows, &inexact, group_of);
 }
 
 /*
@@ -391,16 +425,16 @@ find_groups(Groups *groups, const Input *inputs, const Mask *rows, uint32 *group
  * first row with each set of words is looked up, and the others follow it.
  */
 static pg_attribute_always_inline void
-find_groups_of_repeats(Groups *groups, int nkeys, const Input *inputs, const Mask *rows,
-					   uint32 *group_of)
+find_groups_of_repeats(Groups *groups, int nkeys, const Mask *rows, uint32 *group_of)
 {
+	const Field *columns = groups->spec.columns;
 	int16 recent[1 << RECENT_BITS];
 	int16 leader_of[BATCH_ROWS];
 	Mask leaders = NO_ROWS;
 	Mask followers;
 
 	for (int i = 0; i < nkeys; i++)
-		leaders |= *rows & inputs[i].nulls;
+		leaders |= *rows & columns[i].nulls;
 	followers = *rows & ~leaders;
 
 	memset(recent, -1, sizeof(recent));
@@ -411,11 +445,11 @@ find_groups_of_repeats(Groups *groups, int nkeys, const Input *inputs, const Mas
 		bool same;
 
 		for (int i = 0; i < nkeys; i++)
-			hash = mix_code(hash, inputs[i].values[row]);
+			hash = mix_code(hash, columns[i].values[row]);
 		leader = &recent[first_slot(hash, RECENT_BITS)];
 		same = *leader >= 0;
 		for (int i = 0; i < nkeys; i++)
-			same = same && inputs[i].values[*leader] == inputs[i].values[row];
+			same = same && columns[i].values[*leader] == columns[i].values[row];
 		if (unlikely(!same))
 		{
 			*leader = (int16) row;
@@ -424,7 +458,7 @@ find_groups_of_repeats(Groups *groups, int nkeys, const Input *inputs, const Mas
 		leader_of[row] = *leader;
 	}
 
-	find_groups(groups, inputs, &leaders, group_of);
+	find_groups(groups, &leaders, group_of);
 	foreach_row(row, followers)
 	{
 		group_of[row] = group_of[leader_of[row]];
@@ -433,31 +467,51 @@ find_groups_of_repeats(Groups *groups, int nkeys, const Input *inputs, const Mas
 		groups->repeat_trials--;
 }
 
-uint32
-groups_assign(Groups *groups, const Input *inputs, const Mask *rows, bool merge, uint32 *group_of)
+void
+groups_assign(Groups *groups, Mask *rows, Mask *missed, uint32 *group_of)
 {
-	if (!merge)
-	{
-		foreach_row(row, *rows)
-		{
-			group_of[row] = add_group(groups, inputs, row);
-		}
-	}
-	else if (groups->repeat_trials == 0)
-		find_groups(groups, inputs, rows, group_of);
+	int nrows = mask_count(rows);
+
+	*missed = NO_ROWS;
+	if (nrows == 0)
+		return;
+	if (!groups->full && groups->count + nrows > groups->capacity)
+		grow(groups, groups->count + nrows);
+
+	if (groups->repeat_trials == 0 || nrows < MIN_ROWS_FOR_REPEATS)
+		find_groups(groups, rows, group_of);
 	else if (groups->nkeys == 1)
-		find_groups_of_repeats(groups, 1, inputs, rows, group_of);
+		find_groups_of_repeats(groups, 1, rows, group_of);
 	else
-		find_groups_of_repeats(groups, groups->nkeys, inputs, rows, group_of);
+		find_groups_of_repeats(groups, groups->nkeys, rows, group_of);
+
+	if (!groups->full)
+		return;
+	foreach_row(row, *rows)
+	{
+		mask_add_if(missed, row, group_of[row] >= MISSED);
+	}
+	*rows &= ~*missed;
+}
+
+uint32
+groups_count(const Groups *groups)
+{
 	return groups->count;
+}
+
+uint32
+groups_capacity(const Groups *groups)
+{
+	return groups->capacity;
 }
 
 void
 groups_fetch(const Groups *groups, uint32 group, Datum *values, bool *nulls)
 {
-	const Cell *cells = &groups->cells[(Size) group * groups->ncolumns];
+	const Cell *cells = &groups->cells[(Size) group * groups->spec.ncolumns];
 
-	for (int i = 0; i < groups->ncolumns; i++)
+	for (int i = 0; i < groups->spec.ncolumns; i++)
 	{
 		values[i] = cells[i].value;
 		nulls[i] = cells[i].isnull;
@@ -467,8 +521,8 @@ groups_fetch(const Groups *groups, uint32 group, Datum *values, bool *nulls)
 void
 groups_clear(Groups *groups)
 {
-	if (groups->slots_used)
+	if (groups->count > 0)
 		memset(groups->slots, 0, sizeof(Slot) << groups->slot_bits);
-	groups->slots_used = false;
+	groups->full = false;
 	groups->count = 0;
 }

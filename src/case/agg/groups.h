@@ -5,57 +5,40 @@
 #ifndef CASEOPT_CASE_GROUPS_H
 #define CASEOPT_CASE_GROUPS_H
 
-#include "miscadmin.h"
-#include "utils/memutils.h"
+#include "case/agg/field.h"
 
-#include "case/batch/source.h"
-
-/* An expression's values for a batch, complete for the rows being aggregated. */
-typedef struct Input
+typedef struct GroupsSpec
 {
-	const int64 *values;
-	Mask nulls;
-} Input;
+	/* A group has each column's value in its first row.  The first columns are the keys. */
+	const Field *columns;
+	int ncolumns;
+	List *operators; /* one for each key */
+	List *collations;
 
-/*
- * Grouping and accumulating run in a memory context that is theirs to reset.
- * They call this after a function that may have detoasted a large value.
- */
-static inline void
-discard_garbage(void)
-{
-	CHECK_FOR_INTERRUPTS();
-	if (CurrentMemoryContext->mem_allocated > ALLOCSET_DEFAULT_INITSIZE)
-		MemoryContextReset(CurrentMemoryContext);
-}
+	MemoryContext values; /* for those that are passed by reference */
+	Size limit;			  /* for the table and "values" together */
+	Size extra_per_group; /* what the caller keeps for each, which counts too */
+} GroupsSpec;
 
 typedef struct Groups Groups;
 
-/*
- * A group has a value for each of the first "ncolumns" attributes, taken from
- * its first row.  The first of them, one for each operator, are the keys.
- * Values that are passed by reference are copied into "values".
- */
-extern Groups *groups_create(TupleDesc desc, int ncolumns, List *operators, List *collations,
-							 MemoryContext values);
-
-/* Are keys that are equal under this operator also the same, byte for byte? */
-extern bool groups_key_is_exact(Oid opno, Oid collation);
-
-/* The most that a group takes, beside what is in "values". */
-extern Size groups_bytes_per_group(int ncolumns);
-
-/* Makes room for this many groups in all, which must be no fewer than there are. */
-extern void groups_reserve(Groups *groups, uint32 capacity);
+/* The table lives in the current memory context, and keeps the spec's pointers. */
+extern Groups *groups_create(const GroupsSpec *spec);
 
 /*
- * Sets group_of[] for these rows, and returns the number of groups.  They are
- * numbered from 0 in the order of their first rows.  If "merge" is false, each
- * row starts a group.
+ * Sets group_of[] for these rows, by the columns' present values.  Groups are
+ * numbered from 0 in the order of their first rows.  Once one has not fitted,
+ * none is added any more: the rows of those move from "rows" to "missed", and
+ * get a hash of their keys for a number.
  */
-extern uint32 groups_assign(Groups *groups, const Input *inputs, const Mask *rows, bool merge,
-							uint32 *group_of);
+extern void groups_assign(Groups *groups, Mask *rows, Mask *missed, uint32 *group_of);
 
+extern uint32 groups_count(const Groups *groups);
+
+/* How many there can be until groups_assign() is next called. */
+extern uint32 groups_capacity(const Groups *groups);
+
+/* The values stay the table's, until it is cleared. */
 extern void groups_fetch(const Groups *groups, uint32 group, Datum *values, bool *nulls);
 
 /* Forgets the groups.  The caller resets "values". */

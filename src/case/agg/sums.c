@@ -14,8 +14,8 @@
 #include "utils/fmgrprotos.h"
 
 #include "case/agg/aggregates.h"
-#include "case/kernels/decimal.h"
-#include "case/kernels/floats.h"
+#include "case/vector/decimal_word.h"
+#include "case/vector/float_word.h"
 
 static void
 advance_count(Accumulator *accumulator, const Addends *addends)
@@ -41,7 +41,8 @@ count_state(Accumulator *accumulator, const Total *total, Datum *state)
 	return true;
 }
 
-const AggregateKind count_kind = {advance_count, count_state, FORM_DATUM, 0};
+const AggregateKind count_kind = {
+	.advance = advance_count, .state = count_state, .form = FORM_DATUM};
 
 /* The server, too, sums smallint and integer in 64 bits without a check. */
 static inline void
@@ -70,10 +71,14 @@ integer_avg_state(Accumulator *accumulator, const Total *total, Datum *state)
 	return true;
 }
 
-const AggregateKind integer_sum_kind = {advance_integer, integer_sum_state, FORM_DATUM,
-										AGG_IGNORES_ZERO};
-const AggregateKind integer_avg_kind = {advance_integer, integer_avg_state, FORM_DATUM,
-										AGG_AVERAGES};
+const AggregateKind integer_sum_kind = {.advance = advance_integer,
+										.state = integer_sum_state,
+										.form = FORM_DATUM,
+										.flags = AGG_IGNORES_ZERO};
+const AggregateKind integer_avg_kind = {.advance = advance_integer,
+										.state = integer_avg_state,
+										.form = FORM_DATUM,
+										.flags = AGG_AVERAGES};
 
 static inline void
 add_wide(Accumulator *accumulator, Total *total, int64 value)
@@ -155,12 +160,28 @@ add_subtotal(Accumulator *accumulator, MemoryContext memory, void *state, const 
 }
 
 static bool
-serialize(Accumulator *accumulator, void *internal, Datum *state)
+return_state(void *internal, Datum *state)
 {
-	if (internal == NULL)
+	*state = PointerGetDatum(internal);
+	return internal != NULL;
+}
+
+static bool
+wide_sum_value(Accumulator *accumulator, const Total *total, Datum *value)
+{
+	if (total->count == 0 || total->rest != NULL)
 		return false;
-	*state = PointerGetDatum(call_with_state(accumulator, &accumulator->serialize,
-											 CurrentMemoryContext, internal, (Datum) 0));
+	*value = sum_to_numeric(total);
+	return true;
+}
+
+/* The division is that of numeric_avg() and numeric_poly_avg(). */
+static bool
+wide_avg_value(Accumulator *accumulator, const Total *total, Datum *value)
+{
+	if (!wide_sum_value(accumulator, total, value))
+		return false;
+	*value = DirectFunctionCall2(numeric_div, *value, numeric_from_digits(total->count, 0));
 	return true;
 }
 
@@ -176,7 +197,7 @@ bigint_state(Accumulator *accumulator, const Total *total, Datum *state)
 	void *internal;
 
 	if (sum_is_narrow(total))
-		return serialize(accumulator, add_subtotal(accumulator, memory, NULL, total), state);
+		return return_state(add_subtotal(accumulator, memory, NULL, total), state);
 
 	sum = sum_to_numeric(total);
 	count = numeric_from_digits(total->count, 0);
@@ -189,11 +210,19 @@ bigint_state(Accumulator *accumulator, const Total *total, Datum *state)
 	if (excess != 0)
 		internal = add_copies(accumulator, memory, internal,
 							  Int64GetDatum(mean + (excess > 0 ? 1 : -1)), llabs(excess));
-	return serialize(accumulator, internal, state);
+	return return_state(internal, state);
 }
 
-const AggregateKind bigint_sum_kind = {advance_bigint, bigint_state, FORM_DATUM, AGG_IGNORES_ZERO};
-const AggregateKind bigint_avg_kind = {advance_bigint, bigint_state, FORM_DATUM, AGG_AVERAGES};
+const AggregateKind bigint_sum_kind = {.advance = advance_bigint,
+									   .state = bigint_state,
+									   .form = FORM_DATUM,
+									   .flags = AGG_IGNORES_ZERO,
+									   .value = wide_sum_value};
+const AggregateKind bigint_avg_kind = {.advance = advance_bigint,
+									   .state = bigint_state,
+									   .form = FORM_DATUM,
+									   .flags = AGG_AVERAGES,
+									   .value = wide_avg_value};
 
 /* Returns the total with a value added that is boxed, too large, or of a larger scale. */
 static pg_noinline Total
@@ -245,12 +274,19 @@ numeric_state(Accumulator *accumulator, const Total *total, Datum *state)
 	if (total->rest != NULL)
 		internal = call_with_state(accumulator, &accumulator->combine, memory, internal,
 								   PointerGetDatum(total->rest));
-	return serialize(accumulator, internal, state);
+	return return_state(internal, state);
 }
 
-const AggregateKind numeric_sum_kind = {advance_numeric, numeric_state, FORM_DECIMAL,
-										AGG_IGNORES_ZERO};
-const AggregateKind numeric_avg_kind = {advance_numeric, numeric_state, FORM_DECIMAL, AGG_AVERAGES};
+const AggregateKind numeric_sum_kind = {.advance = advance_numeric,
+										.state = numeric_state,
+										.form = FORM_DECIMAL,
+										.flags = AGG_IGNORES_ZERO,
+										.value = wide_sum_value};
+const AggregateKind numeric_avg_kind = {.advance = advance_numeric,
+										.state = numeric_state,
+										.form = FORM_DECIMAL,
+										.flags = AGG_AVERAGES,
+										.value = wide_avg_value};
 
 /* The first value is the sum, so that a lone -0 stays one.  A sum of float4 is a float4. */
 static inline void
@@ -276,8 +312,10 @@ float_sum_state(Accumulator *accumulator, const Total *total, Datum *state)
 	return total->count > 0;
 }
 
-const AggregateKind float_sum_kind = {advance_float_sum, float_sum_state, FORM_DATUM,
-									  AGG_IGNORES_ZERO | AGG_ADDS_FLOATS};
+const AggregateKind float_sum_kind = {.advance = advance_float_sum,
+									  .state = float_sum_state,
+									  .form = FORM_DATUM,
+									  .flags = AGG_IGNORES_ZERO | AGG_ADDS_FLOATS};
 
 /*
  * avg shares its state with the variance, and so fails when the sum of squared
@@ -315,5 +353,7 @@ float_avg_state(Accumulator *accumulator, const Total *total, Datum *state)
 	return true;
 }
 
-const AggregateKind float_avg_kind = {advance_float_avg, float_avg_state, FORM_DATUM,
-									  AGG_AVERAGES | AGG_ADDS_FLOATS};
+const AggregateKind float_avg_kind = {.advance = advance_float_avg,
+									  .state = float_avg_state,
+									  .form = FORM_DATUM,
+									  .flags = AGG_AVERAGES | AGG_ADDS_FLOATS};

@@ -1,100 +1,32 @@
 /*
  * dates.c
- *		Kernels for the functions of dates and timestamps.
+ *		Kernels for the parts of dates and timestamps: date_trunc, extract and to_char.
  *
- * These functions raise only near the ends of their types.  So rows outside
- * the years 2 to 9999, the infinities among them, are deferred.
+ * Each is a function of the local time, which is computed once however many
+ * parts a query takes.  It lies in the years that step_ordinary() lets through.
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
-#include "utils/datetime.h"
+#include "utils/fmgroids.h"
+#include "utils/formatting.h"
 #include "utils/lsyscache.h"
 
 #include "case/kernels/kernels.h"
-
-/* A report is taken to span no more years, and to have no more days, weeks or months. */
-#define REPORT_YEARS 20
-#define REPORT_PERIODS 200
-
-static Step *
-step_ordinary(Step *arg, Oid type)
-{
-	int64 unit = type == DATEOID ? 1 : USECS_PER_DAY;
-
-	return step_within(arg, (date2j(2, 1, 1) - POSTGRES_EPOCH_JDATE) * unit,
-					   (date2j(9999, 12, 31) - POSTGRES_EPOCH_JDATE) * unit);
-}
-
-Step *
-build_date_add(const Call *call)
-{
-	Call days = {.program = call->program,
-				 .nargs = 2,
-				 .args = (Step *[]){step_ordinary(call->args[0], DATEOID), call->args[1]},
-				 .detail = 32};
-
-	return step_ordinary(
-		call->detail > 0 ? build_integer_add(&days) : build_integer_subtract(&days), DATEOID);
-}
-
-Step *
-build_date_difference(const Call *call)
-{
-	return build_integer_subtract(&(Call){.program = call->program,
-										  .nargs = 2,
-										  .args = (Step *[]){step_ordinary(call->args[0], DATEOID),
-															 step_ordinary(call->args[1], DATEOID)},
-										  .detail = 32});
-}
-
-Step *
-build_date_cast(const Call *call)
-{
-	return step_call(call, step_ordinary(call->args[0], call->detail));
-}
-
-Step *
-build_timestamp_difference(const Call *call)
-{
-	Call guarded = *call;
-
-	guarded.args = (Step *[]){step_ordinary(call->args[0], TIMESTAMPOID),
-							  step_ordinary(call->args[1], TIMESTAMPOID)};
-	return step_call(&guarded, NULL);
-}
-
-/* Adding or subtracting a constant interval whose parts are each at most a century. */
-Step *
-build_interval_shift(const Call *call)
-{
-	const Const *constant = step_constant(call->args[1]);
-	const Interval *interval = constant != NULL ? DatumGetIntervalP(constant->constvalue) : NULL;
-
-	if (interval == NULL || llabs(interval->month) > 1200 || llabs(interval->day) > 36500 ||
-		llabs(interval->time / USECS_PER_DAY) > 36500)
-		return NULL;
-	return build_date_cast(call);
-}
+#include "case/kernels/leaves.h"
+#include "case/vector/float_word.h"
+#include "common/calendar.h"
 
 /* Returns the unit if the function takes it, or else -1: the interpreter judges any other. */
 static int
 valid_unit(const Const *constant, Oid type, bool truncates)
 {
-	char *name;
 	int unit;
 
 	if (constant == NULL || !IsA(constant, Const) || constant->constisnull)
 		return -1;
-	name = TextDatumGetCString(constant->constvalue);
-	for (char *c = name; *c != '\0'; c++)
-		*c = (char) pg_ascii_tolower((unsigned char) *c);
-	if (DecodeUnits(0, name, &unit) != UNITS &&
-		(truncates || DecodeSpecial(0, name, &unit) != UNITS))
-		return -1;
+	unit = unit_code(constant->constvalue, !truncates);
 
 	switch (unit)
 	{
@@ -107,6 +39,9 @@ valid_unit(const Const *constant, Oid type, bool truncates)
 		case DTK_HOUR:
 		case DTK_MINUTE:
 			return type != DATEOID ? unit : -1;
+		case DTK_SECOND:
+			return truncates && type != DATEOID ? unit : -1;
+		case DTK_EPOCH:
 		case DTK_DOW:
 		case DTK_ISODOW:
 		case DTK_DOY:
@@ -117,65 +52,144 @@ valid_unit(const Const *constant, Oid type, bool truncates)
 	}
 }
 
-Step *
-build_date_trunc(const Call *call)
+/* The second argument is the origin of the grid, and the detail its width. */
+static void
+grid_kernel(Step *step, const Mask *rows)
 {
-	if (valid_unit(step_constant(call->args[0]), call->detail, true) < 0)
-		return NULL;
-	return step_call(call, step_ordinary(call->args[1], call->detail));
-}
+	Vector arg = step_arg(step, 0);
+	int64 origin = step->key.args[1]->scalar_value;
+	int64 width = step->key.detail;
+	int64 *values = step->values;
 
-/* Seconds and time zones aside, the fields of a date or timestamp within the ordinary years. */
-static inline int
-field_of(int64 value, Oid type, int unit)
-{
-	struct pg_tm tm = {0};
-	fsec_t fsec;
-	int zone;
-	int weekday;
-
-	if (type == DATEOID)
-		j2date((int) value + POSTGRES_EPOCH_JDATE, &tm.tm_year, &tm.tm_mon, &tm.tm_mday);
-	else
-		timestamp2tm(value, type == TIMESTAMPTZOID ? &zone : NULL, &tm, &fsec, NULL, NULL);
-
-	switch (unit)
+	foreach_row(row, *rows)
 	{
-		case DTK_YEAR:
-			return tm.tm_year;
-		case DTK_QUARTER:
-			return (tm.tm_mon + 2) / 3;
-		case DTK_MONTH:
-			return tm.tm_mon;
-		case DTK_WEEK:
-			return date2isoweek(tm.tm_year, tm.tm_mon, tm.tm_mday);
-		case DTK_DAY:
-			return tm.tm_mday;
-		case DTK_HOUR:
-			return tm.tm_hour;
-		case DTK_MINUTE:
-			return tm.tm_min;
-		case DTK_DOY:
-			return date2j(tm.tm_year, tm.tm_mon, tm.tm_mday) - date2j(tm.tm_year, 1, 0);
-		case DTK_ISOYEAR:
-			return date2isoyear(tm.tm_year, tm.tm_mon, tm.tm_mday);
-		default:
-			weekday = j2day(date2j(tm.tm_year, tm.tm_mon, tm.tm_mday));
-			return unit == DTK_ISODOW && weekday == 0 ? 7 : weekday;
+		values[row] = floor_quotient(vector_at(arg, row) - origin, width) * width + origin;
 	}
 }
 
-/* The detail is the unit in its upper half, and the type in its lower. */
+/* From a date to the first day of its month, quarter or year.  The detail is the months in one. */
+static void
+first_day_kernel(Step *step, const Mask *rows)
+{
+	Vector arg = step_arg(step, 0);
+	int months = (int) step->key.detail;
+	int64 last_date = PG_INT64_MIN;
+	int64 first_day = 0;
+
+	foreach_row(row, *rows)
+	{
+		if (vector_at(arg, row) != last_date)
+		{
+			int year;
+			int month;
+			int day;
+
+			last_date = vector_at(arg, row);
+			j2date((int) last_date + POSTGRES_EPOCH_JDATE, &year, &month, &day);
+			first_day = date2j(year, month - (month - 1) % months, 1) - POSTGRES_EPOCH_JDATE;
+		}
+		step->values[row] = first_day;
+	}
+}
+
+static Step *
+step_truncated(Step *local_time, int unit)
+{
+	Program *program = local_time->program;
+	Grid grid;
+	Step *arg;
+
+	grid_of_unit(unit, &grid);
+	arg = grid.in_months ? step_day(local_time) : step_integer(program, grid.origin);
+	if (grid.in_months)
+		return step_midnight(step_make(
+			program, &(StepKey){.kernel = first_day_kernel, STEP_ARGS(arg), .detail = grid.width}));
+	return step_make(
+		program,
+		&(StepKey){.kernel = grid_kernel, STEP_ARGS(local_time, arg), .detail = grid.width});
+}
+
+/* A third argument names the zone. */
+Step *
+build_date_trunc(const Call *call)
+{
+	int unit = valid_unit(step_constant(call->args[0]), call->detail, true);
+	Step *time;
+	Step *zone;
+	Step *local;
+
+	if (unit < 0)
+		return NULL;
+	time = step_ordinary(call->args[1], call->detail);
+	if (call->detail == TIMESTAMPOID)
+		return step_truncated(time, unit);
+
+	zone = call->nargs > 2 ? step_named_zone(call->args[2]) : step_session_zone(call->program);
+	if (zone == NULL)
+		return NULL;
+	local = step_local_time(time, zone);
+
+	/* Below a day the server keeps the row's offset, and otherwise finds that of the result. */
+	if (unit == DTK_HOUR || unit == DTK_MINUTE || unit == DTK_SECOND)
+		return step_with_step(build_integer_add, step_truncated(local, unit),
+							  step_with_step(build_integer_subtract, time, local));
+	return step_instant(step_truncated(local, unit), zone);
+}
+
+/* Takes a date.  The detail is the field. */
 static void
 field_kernel(Step *step, const Mask *rows)
 {
 	Vector arg = step_arg(step, 0);
+	int64 last_date = PG_INT64_MIN;
+	int field = 0;
 
 	foreach_row(row, *rows)
 	{
-		step->values[row] =
-			field_of(vector_at(arg, row), (Oid) step->key.detail, (int) (step->key.detail >> 32));
+		if (vector_at(arg, row) != last_date)
+		{
+			struct pg_tm tm = {0};
+
+			last_date = vector_at(arg, row);
+			j2date((int) last_date + POSTGRES_EPOCH_JDATE, &tm.tm_year, &tm.tm_mon, &tm.tm_mday);
+			field = calendar_field(&tm, (int) step->key.detail);
+		}
+		step->values[row] = field;
 	}
+}
+
+static Step *
+step_field(Step *arg, Oid type, int unit)
+{
+	Step *time = type == DATEOID ? step_ordinary(arg, type) : step_wall_clock(arg, type);
+
+	if (unit == DTK_HOUR)
+		return step_with_integer(build_integer_divide, step_time_of_day(time), USECS_PER_HOUR);
+	if (unit == DTK_MINUTE)
+		return step_with_integer(
+			build_integer_modulo,
+			step_with_integer(build_integer_divide, step_time_of_day(time), USECS_PER_MINUTE),
+			MINS_PER_HOUR);
+	if (type != DATEOID)
+		time = step_day(time);
+	return step_make(arg->program,
+					 &(StepKey){.kernel = field_kernel, STEP_ARGS(time), .detail = unit});
+}
+
+/* The seconds since 1970 of a date, and the microseconds of a timestamp. */
+static Step *
+step_epoch(Step *arg, Oid type)
+{
+	/* Some 2,900 years from 1970, the server starts to divide in another way. */
+	int64 limit = PG_INT64_MAX / 100;
+	int64 days = POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE;
+
+	arg = step_ordinary(arg, type);
+	if (type == DATEOID)
+		return step_with_integer(build_integer_multiply,
+								 step_with_integer(build_integer_add, arg, days), SECS_PER_DAY);
+	return step_within(step_with_integer(build_integer_add, arg, days * USECS_PER_DAY), -limit,
+					   limit);
 }
 
 /* extract gives a numeric, and date_part a float8. */
@@ -183,57 +197,67 @@ Step *
 build_date_field(const Call *call)
 {
 	int unit = valid_unit(step_constant(call->args[0]), call->detail, false);
-	Call cast = {.program = call->program, .nargs = 1};
-	Step *arg;
+	bool in_microseconds = unit == DTK_EPOCH && call->detail != DATEOID;
 	Step *field;
 
 	if (unit < 0)
 		return NULL;
-	arg = step_ordinary(call->args[1], call->detail);
-	field = step_make(call->program, &(StepKey){.kernel = field_kernel,
-												STEP_ARGS(arg),
-												.detail = (int64) unit << 32 | call->detail});
-	cast.args = &field;
+	field = unit == DTK_EPOCH ? step_epoch(call->args[1], call->detail)
+							  : step_field(call->args[1], call->detail, unit);
+
 	if (get_func_rettype(call->function) == NUMERICOID)
-		return build_numeric_from_integer(&cast);
-	cast.detail = FLOAT_FROM_INTEGER;
-	return build_float_operation(&cast);
+		return build_numeric_from_integer(
+			&(Call){.program = call->program, STEP_ARGS(field), .detail = in_microseconds ? 6 : 0});
+	field = build_float_operation(
+		&(Call){.program = call->program, STEP_ARGS(field), .detail = FLOAT_FROM_INTEGER});
+	if (!in_microseconds)
+		return field;
+	return build_float_operation(
+		&(Call){.program = call->program,
+				.nargs = 2,
+				.args = (Step *[]){field, step_integer(call->program, word_from_float(1e6, false))},
+				.detail = FLOAT_DIVIDE});
 }
 
-static double
-count_field_values(int unit)
+/* Could the format, in lower case, have a pattern that contains one of these? */
+static bool
+mentions(const char *format, const char *const *parts)
 {
-	switch (unit)
-	{
-		case DTK_QUARTER:
-			return 4;
-		case DTK_DOW:
-		case DTK_ISODOW:
-			return 7;
-		case DTK_MONTH:
-			return MONTHS_PER_YEAR;
-		case DTK_YEAR:
-		case DTK_ISOYEAR:
-			return REPORT_YEARS;
-		case DTK_HOUR:
-			return HOURS_PER_DAY;
-		case DTK_DAY:
-			return 31;
-		default:
-			return unit >= 0 ? REPORT_PERIODS : INFINITY;
-	}
+	for (; *parts != NULL; parts++)
+		if (strstr(format, *parts) != NULL)
+			return true;
+	return false;
 }
 
-double
-date_function_periods(const FuncExpr *expr)
-{
-	const FunctionKernel *kernel = function_kernel(expr->funcid);
+#define MENTIONS(format, ...) mentions(format, (const char *const[]){__VA_ARGS__, NULL})
 
-	if (kernel == NULL)
-		return INFINITY;
-	if (kernel->build == build_date_field)
-		return count_field_values(valid_unit(linitial(expr->args), kernel->detail, false));
-	if (kernel->build == build_date_trunc)
-		return valid_unit(linitial(expr->args), DATEOID, true) >= 0 ? REPORT_PERIODS : INFINITY;
-	return kernel->build == build_date_cast ? REPORT_PERIODS : INFINITY;
+/*
+ * The server formats the time, truncated to the finest unit that the format
+ * may show, so that its answers recur.  Only a translated name can raise.
+ */
+Step *
+build_to_char(const Call *call)
+{
+	const Const *constant = step_constant(call->args[1]);
+	Call local = *call;
+	const char *format;
+	Step *time;
+
+	if (constant == NULL)
+		return NULL;
+	format = TextDatumGetCString(constant->constvalue);
+	format = asc_tolower(format, strlen(format));
+	if (MENTIONS(format, "tm"))
+		return NULL;
+	if (MENTIONS(format, "tz", "of", "ms", "us", "ff"))
+		return step_call(call, step_ordinary(call->args[0], call->detail));
+
+	time = step_truncated(step_wall_clock(call->args[0], call->detail),
+						  MENTIONS(format, "ss")							 ? DTK_SECOND
+						  : MENTIONS(format, "mi")							 ? DTK_MINUTE
+						  : MENTIONS(format, "hh", "am", "pm", "a.m", "p.m") ? DTK_HOUR
+																			 : DTK_DAY);
+	local.function = F_TO_CHAR_TIMESTAMP_TEXT;
+	local.args = (Step *[]){time, call->args[1]};
+	return step_call(&local, NULL);
 }

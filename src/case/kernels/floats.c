@@ -9,8 +9,8 @@
 
 #include <float.h>
 
-#include "case/kernels/floats.h"
 #include "case/kernels/kernels.h"
+#include "case/vector/float_word.h"
 
 #define WIDTH_FLAGS (LEFT_FLOAT4 | RIGHT_FLOAT4 | RESULT_FLOAT4)
 
@@ -32,6 +32,12 @@ step_rank(Step *arg, bool is_float4)
 {
 	return step_make(arg->program,
 					 &(StepKey){.kernel = rank_kernel, STEP_ARGS(arg), .detail = is_float4});
+}
+
+Step *
+step_float_guard(Step *arg, float8 limit)
+{
+	return step_within(step_rank(arg, false), float_rank(-limit), float_rank(limit));
 }
 
 /* A column is ranked once, however many conditions compare it. */
@@ -66,6 +72,8 @@ operate(FloatOperation operation, float8 a, float8 b)
 			return ceil(a);
 		case FLOAT_ROUND:
 			return rint(a);
+		case FLOAT_TRUNC:
+			return trunc(a);
 		default:
 			return a;
 	}
@@ -73,11 +81,10 @@ operate(FloatOperation operation, float8 a, float8 b)
 
 /* Defers every result that is not finite, and those near zero that may have underflowed. */
 static pg_attribute_always_inline void
-operate_on_rows(FloatOperation operation, Step *step, const Mask *rows)
+operate_on_rows(FloatOperation operation, int64 widths, Step *step, const Mask *rows)
 {
 	Vector left = step_arg(step, 0);
 	Vector right = step_arg(step, step->key.nargs - 1);
-	int64 widths = step->key.detail;
 	float8 largest = widths & RESULT_FLOAT4 ? FLT_MAX : DBL_MAX;
 	float8 smallest = widths & RESULT_FLOAT4 ? FLT_MIN : DBL_MIN;
 	bool underflows =
@@ -99,7 +106,7 @@ operate_on_rows(FloatOperation operation, Step *step, const Mask *rows)
 	}
 }
 
-/* A bigint becomes a float4 in one step: by way of float8 it would be rounded twice. */
+/* A bigint becomes a float4 directly: by way of float8 it would be rounded twice. */
 static void
 from_integer_kernel(Step *step, const Mask *rows)
 {
@@ -115,7 +122,7 @@ from_integer_kernel(Step *step, const Mask *rows)
 	}
 }
 
-/* The commonest operations get a loop of their own. */
+/* The commonest operations on float8 get a loop of their own. */
 static void
 operation_kernel(Step *step, const Mask *rows)
 {
@@ -123,12 +130,14 @@ operation_kernel(Step *step, const Mask *rows)
 
 	if (operation == FLOAT_FROM_INTEGER)
 		from_integer_kernel(step, rows);
-	else if (operation == FLOAT_ADD)
-		operate_on_rows(FLOAT_ADD, step, rows);
-	else if (operation == FLOAT_MULTIPLY)
-		operate_on_rows(FLOAT_MULTIPLY, step, rows);
+	else if (step->key.detail == FLOAT_ADD)
+		operate_on_rows(FLOAT_ADD, 0, step, rows);
+	else if (step->key.detail == FLOAT_MULTIPLY)
+		operate_on_rows(FLOAT_MULTIPLY, 0, step, rows);
+	else if (step->key.detail == FLOAT_DIVIDE)
+		operate_on_rows(FLOAT_DIVIDE, 0, step, rows);
 	else
-		operate_on_rows(operation, step, rows);
+		operate_on_rows(operation, step->key.detail, step, rows);
 }
 
 Step *
@@ -166,4 +175,16 @@ build_float_to_integer(const Call *call)
 	return step_make(
 		call->program,
 		&(StepKey){.kernel = to_integer_kernel, STEP_ARGS(call->args[0]), .detail = call->detail});
+}
+
+/* width_bucket(), with constant bounds that are finite and differ. */
+Step *
+build_float_bucket(const Call *call)
+{
+	float8 low = word_to_float(call->args[1]->scalar_value, false);
+	float8 high = word_to_float(call->args[2]->scalar_value, false);
+
+	if (!has_constant_buckets(call) || !isfinite(low) || !isfinite(high) || low == high)
+		return NULL;
+	return step_call(call, step_float_guard(call->args[0], INFINITY));
 }

@@ -9,8 +9,8 @@
 
 #include "common/int.h"
 
-#include "case/engine/leaves.h"
 #include "case/kernels/kernels.h"
+#include "case/kernels/leaves.h"
 
 static void
 compare_kernel(Step *step, const Mask *rows)
@@ -64,6 +64,24 @@ step_within(Step *arg, int64 low, int64 high)
 										 .calling = CALL_DENSE,
 										 STEP_ARGS(arg, step_integer(program, low),
 												   step_integer(program, high))});
+}
+
+Step *
+step_with_step(KernelBuilder operation, Step *left, Step *right)
+{
+	return operation(&(Call){.program = left->program, STEP_ARGS(left, right), .detail = 64});
+}
+
+Step *
+step_with_integer(KernelBuilder operation, Step *left, int64 right)
+{
+	return step_with_step(operation, left, step_integer(left->program, right));
+}
+
+Step *
+build_integer_to_boolean(const Call *call)
+{
+	return step_compare(CMP_NE, call->args[0], step_integer(call->program, 0));
 }
 
 static int64

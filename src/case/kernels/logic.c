@@ -87,7 +87,6 @@ test_kernel(Step *step, const Mask *rows)
 	step->truth |= *rows & found & ~arg->deferred;
 }
 
-/* True where the argument has one of the outcomes, and never NULL. */
 Step *
 step_test(Step *arg, int outcomes)
 {
@@ -111,7 +110,6 @@ distinct_kernel(Step *step, const Mask *rows)
 	step->truth |= *rows & ~(equal->deferred | equal->truth | (left->nulls & right->nulls));
 }
 
-/* IS DISTINCT FROM, given the step that compares the two for equality. */
 Step *
 step_distinct(Step *equal, Step *left, Step *right)
 {

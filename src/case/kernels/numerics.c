@@ -9,8 +9,8 @@
 
 #include "utils/fmgrprotos.h"
 
-#include "case/kernels/decimal.h"
 #include "case/kernels/kernels.h"
+#include "case/vector/decimal_word.h"
 
 static void
 decode_kernel(Step *step, const Mask *rows)
@@ -86,8 +86,7 @@ compute_exactly(Step *step, size_t row, PGFunction function)
 		step->values[row] = decimal_from_numeric(step->program, result);
 }
 
-/* Words of one scale compare as integers.  Returns false if they differ, or the constant is finer.
- */
+/* Words of one scale compare as integers.  Fails if scales differ, or the constant is finer. */
 static bool
 compare_with_constant(Step *step, const Mask *rows)
 {
@@ -211,18 +210,20 @@ negate_kernel(Step *step, const Mask *rows)
 	}
 }
 
+/* The detail is the scale at which the integer holds the digits. */
 static void
 from_integer_kernel(Step *step, const Mask *rows)
 {
 	Vector arg = step_arg(step, 0);
+	int scale = (int) step->key.detail;
 	int64 *values = step->values;
 
 	foreach_row(row, *rows)
 	{
 		int64 value = vector_at(arg, row);
 
-		if (unlikely(!decimal_make(value, 0, &values[row])))
-			values[row] = decimal_from_numeric(step->program, numeric_from_digits(value, 0));
+		if (unlikely(!decimal_make(value, scale, &values[row])))
+			values[row] = decimal_from_numeric(step->program, numeric_from_digits(value, scale));
 	}
 }
 
@@ -243,6 +244,12 @@ NUMERIC_BUILDER(divide, FORM_DECIMAL)
 NUMERIC_BUILDER(negate, FORM_DECIMAL)
 NUMERIC_BUILDER(from_integer, FORM_DECIMAL)
 
+bool
+step_is_quotient(const Step *step)
+{
+	return step->key.kernel == divide_kernel;
+}
+
 static void
 modest_kernel(Step *step, const Mask *rows)
 {
@@ -254,91 +261,76 @@ modest_kernel(Step *step, const Mask *rows)
 	}
 }
 
-/* For a function that is safe on a modest numeric, and at a small scale if it takes one. */
-Step *
-build_numeric_call(const Call *call)
+static Step *
+step_modest_guard(Step *arg)
 {
-	Step *args[2] = {call->args[0], NULL};
-	Call guarded = *call;
-
-	guarded.args = args;
-	if (call->nargs == 2)
-		args[1] = step_within(call->args[1], -DECIMAL_MAX_SCALE, DECIMAL_MAX_SCALE);
-	return step_call(&guarded, step_make(call->program, &(StepKey){.kernel = modest_kernel,
-																   .form = FORM_MASK,
-																   STEP_ARGS(args[0])}));
+	return step_make(arg->program,
+					 &(StepKey){.kernel = modest_kernel, .form = FORM_MASK, STEP_ARGS(arg)});
 }
 
-/* Gives the digits at another scale, with halves rounded away from zero, unless they do not fit. */
-static inline bool
-rescale(int64 word, int scale, int64 *digits)
-{
-	int64 unit;
-
-	if (decimal_is_boxed(word))
-		return false;
-	if (scale >= decimal_scale(word))
-		return !pg_mul_s64_overflow(decimal_digits(word),
-									powers_of_ten[scale - decimal_scale(word)], digits);
-
-	unit = powers_of_ten[decimal_scale(word) - scale];
-	*digits = (decimal_digits(word) + (word < 0 ? -unit : unit) / 2) / unit;
-	return true;
-}
-
-/* The detail is the precision in its upper 16 bits and the scale in its lower, as in a typmod. */
+/*
+ * The server multiplies by the count before it divides, so its bucket is exact
+ * as far as QUOTIENT_EXACT_DIGITS go.  The detail is the count, and the state is
+ * the step that calls the server, for the other rows.
+ */
 static void
-cast_kernel(Step *step, const Mask *rows)
+bucket_kernel(Step *step, const Mask *rows)
 {
 	Vector arg = step_arg(step, 0);
-	int64 bound = powers_of_ten[Min(step->key.detail >> 16, DECIMAL_MAX_SCALE)];
-	int scale = (uint16) step->key.detail;
+	int64 low = step->key.args[1]->scalar_value;
+	int64 high = step->key.args[2]->scalar_value;
+	int64 count = step->key.detail;
+	int64 limit = powers_of_ten[QUOTIENT_EXACT_DIGITS] / count / 2;
+	Step *server = step->state;
+	Mask others = NO_ROWS;
 
 	foreach_row(row, *rows)
 	{
-		int64 digits;
+		int64 word = vector_at(arg, row);
+		int64 value;
+		int64 first;
+		int64 last;
+		int scale = decimal_align(word, low, &value, &first);
 
-		if (unlikely(!rescale(vector_at(arg, row), scale, &digits) || digits >= bound ||
-					 digits <= -bound || !decimal_make(digits, scale, &step->values[row])))
-			mask_add(&step->deferred, row);
+		if (unlikely(scale < 0 || decimal_align(word, high, &value, &last) != scale ||
+					 first >= last || first < -limit || last > limit))
+			mask_add(&others, row);
+		else if (value < first || value >= last)
+			step->values[row] = value < first ? 0 : count + 1;
+		else
+			step->values[row] = (value - first) * count / (last - first) + 1;
 	}
+	if (mask_is_empty(&others))
+		return;
+
+	step_run(server, &others);
+	step->deferred |= others & server->deferred;
+	simd_copy(step->values, step_vector(server), &others);
 }
 
-/* The cast to numeric(p, s).  A negative scale reads as one that is too large. */
+/* width_bucket(), with constant bounds that are modest and differ. */
 Step *
-build_numeric_cast(const Call *call)
+build_numeric_bucket(const Call *call)
 {
-	const Const *typmod = step_constant(call->args[1]);
-	int64 detail = typmod != NULL ? (int64) DatumGetInt32(typmod->constvalue) - VARHDRSZ : -1;
-	Step *arg;
+	Datum low = (Datum) call->args[1]->scalar_value;
+	Datum high = (Datum) call->args[2]->scalar_value;
+	Step *decimals[3];
+	Step *server;
+	Step *step;
 
-	if (detail < 0 || (uint16) detail > DECIMAL_MAX_SCALE)
+	if (!has_constant_buckets(call) || !numeric_is_modest(low) || !numeric_is_modest(high) ||
+		DatumGetBool(DirectFunctionCall2(numeric_eq, low, high)))
 		return NULL;
+	server = step_call(call, step_modest_guard(call->args[0]));
+	if (server->scalar)
+		return server;
 
-	arg = step_decode(call->args[0]);
-	return step_make(
-		call->program,
-		&(StepKey){.kernel = cast_kernel, .form = FORM_DECIMAL, STEP_ARGS(arg), .detail = detail});
-}
-
-static void
-to_integer_kernel(Step *step, const Mask *rows)
-{
-	Vector arg = step_arg(step, 0);
-
-	foreach_row(row, *rows)
-	{
-		mask_add_if(&step->deferred, row, !rescale(vector_at(arg, row), 0, &step->values[row]));
-	}
-}
-
-/* The detail is the bits in the result's type. */
-Step *
-build_numeric_to_integer(const Call *call)
-{
-	Step *rounded =
-		step_make(call->program, &(StepKey){.kernel = to_integer_kernel, STEP_ARGS(call->args[0])});
-
-	return build_integer_narrow(
-		&(Call){.program = call->program, STEP_ARGS(rounded), .detail = call->detail});
+	for (size_t i = 0; i < lengthof(decimals); i++)
+		decimals[i] = step_decode(call->args[i]);
+	step = step_make(call->program, &(StepKey){.kernel = bucket_kernel,
+											   .nargs = lengthof(decimals),
+											   .args = decimals,
+											   .detail = call->args[3]->scalar_value});
+	step->state = server;
+	return step;
 }

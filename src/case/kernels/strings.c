@@ -8,19 +8,12 @@
  */
 #include "postgres.h"
 
-#include "utils/lsyscache.h"
-
 #include "case/kernels/kernels.h"
-#include "case/kernels/strings.h"
+#include "case/vector/string_word.h"
+#include "common/function_traits.h"
 
 /* Enough to tell most strings apart, without reading all of a long one. */
 #define HASHED_BYTES 24
-
-bool
-collation_is_bytewise(Oid collation)
-{
-	return OidIsValid(collation) && get_collation_isdeterministic(collation);
-}
 
 static void
 code_kernel(Step *step, const Mask *rows)
@@ -129,7 +122,7 @@ prefix_kernel(Step *step, const Mask *rows)
 	}
 }
 
-/* The server's matcher recurses once for each %, and raises only for a misplaced escape. */
+/* The server's matcher recurses once for each %. */
 #define MAX_PATTERN_BYTES 256
 
 Step *
@@ -139,9 +132,8 @@ build_like(const Call *call)
 	uint32 literal = 0;
 	Step *like;
 
-	if (!collation_is_bytewise(call->collation) ||
-		!constant_bytes(call->args[1], false, &pattern) || pattern.length > MAX_PATTERN_BYTES ||
-		(pattern.length > 0 && pattern.data[pattern.length - 1] == '\\'))
+	if (call_may_raise(call) || !constant_bytes(call->args[1], false, &pattern) ||
+		pattern.length > MAX_PATTERN_BYTES)
 		return NULL;
 
 	while (literal < pattern.length && strchr("%_\\", pattern.data[literal]) == NULL)
@@ -155,4 +147,34 @@ build_like(const Call *call)
 											   STEP_ARGS(call->args[0], call->args[1]),
 											   .detail = literal});
 	return call->detail & STRING_NEGATED ? step_not(like) : like;
+}
+
+/* With a third argument, which must not be negative. */
+Step *
+build_substring(const Call *call)
+{
+	return step_call(call, step_within(call->args[2], 0, PG_INT32_MAX));
+}
+
+/* For a function that looks for one string in another. */
+Step *
+build_string_search(const Call *call)
+{
+	return collation_is_bytewise(call->collation) ? step_call(call, NULL) : NULL;
+}
+
+Step *
+build_split_part(const Call *call)
+{
+	if (step_constant(call->args[2]) == NULL || call->args[2]->scalar_value == 0 ||
+		call->args[2]->scalar_value == PG_INT32_MIN)
+		return NULL;
+	return build_string_search(call);
+}
+
+/* The cast to varchar(n), which cuts without an error if the third argument says it is explicit. */
+Step *
+build_varchar_cast(const Call *call)
+{
+	return step_call(call, step_within(call->args[2], true, true));
 }

@@ -17,9 +17,10 @@
 #include "catalog/pg_type.h"
 #include "common/int.h"
 #include "utils/builtins.h"
+#include "utils/numeric.h"
 
-#include "preimage/rules/decimal.h"
 #include "preimage/rules/monotonic.h"
+#include "preimage/rules/numeric_solve.h"
 #include "preimage/rules/rules.h"
 
 typedef enum Operation
@@ -201,6 +202,32 @@ read_operand(Oid type, Datum operand, Arithmetic *call)
 		   (call->integer != order->min && call->integer != order->max);
 }
 
+/* Floats round, and so does a numeric product of too many decimals. */
+static bool
+is_lossless(OrderKind kind, Operation operation)
+{
+	return kind != ORDER_FLOAT && operation != DIVIDE &&
+		   (kind != ORDER_NUMERIC || operation != MULTIPLY);
+}
+
+/*
+ * A numeric quotient is rounded to 16 digits or more, depending on the dividend.
+ * At one scale, that cannot swap dividends of fewer digits.  Nor can it swap any
+ * under a power of ten, where the number of digits changes at exact quotients.
+ */
+static bool
+quotients_keep_order(const PreimageRequest *request, const Arithmetic *call)
+{
+	int digits = request->wants_order ? request->notes->input_digits : 0;
+
+	if (digits < NUMERIC_MIN_SIG_DIGITS - 1)
+		return digits > 0;
+	for (int64 power = 1; power <= PG_INT64_MAX / 10; power *= 10)
+		if (decimal_compare(call->decimal, decimal_from_integer(power)) == 0)
+			return true;
+	return false;
+}
+
 static PreimageAnswer
 arithmetic_preimage(PreimageRequest *request, Operation operation)
 {
@@ -217,6 +244,8 @@ arithmetic_preimage(PreimageRequest *request, Operation operation)
 			 (scales && call.real == 0))
 		return PREIMAGE_DECLINED;
 	function.falls = operation == SUBTRACT_FROM || (scales && call.real < 0);
+	if (kind != ORDER_NUMERIC || operation != DIVIDE || quotients_keep_order(request, &call))
+		claim_order(request, function.falls, is_lossless(kind, operation));
 
 	if (kind == ORDER_NUMERIC)
 		return decimal_preimage(request, (DecimalFunction){solve_decimal, &call, function.falls});
@@ -275,8 +304,22 @@ div_rule(PG_FUNCTION_ARGS)
 
 	if (!decimal_is_moderate(divisor) || decimal_sign(divisor) == 0)
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	claim_order(request, decimal_sign(divisor) < 0, false);
 	PG_RETURN_PREIMAGE(decimal_preimage(
 		request, (DecimalFunction){solve_whole_quotient, &divisor, decimal_sign(divisor) < 0}));
+}
+
+char
+arithmetic_symbol(Oid function)
+{
+	const PreimageRule *rule = builtin_rule(function);
+	PGFunction support = rule != NULL ? rule->support : NULL;
+
+	if (support == subtract_rule || support == negate_rule)
+		return '-';
+	if (support == add_rule)
+		return '+';
+	return support == multiply_rule ? '*' : 0;
 }
 
 static int

@@ -12,9 +12,10 @@
 #include "catalog/pg_type.h"
 #include "common/int.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "preimage/rules/rules.h"
-#include "preimage/rules/zone.h"
+#include "preimage/zone.h"
+#include "preimage/zone_order.h"
 
 /*
  * For a day or more, the server truncates the local time and reads the result
@@ -32,6 +33,7 @@ date_trunc_rule(PG_FUNCTION_ARGS)
 		(request->nargs == 3 && !zone_underlying_name(request->args[2], &zone)))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
 
+	zone_claim_truncation(request, &zone, &grid);
 	spans = spans_of_outputs(request);
 	if (request->input_type == TIMESTAMPOID)
 		spans = spans_before_truncating(spans, &grid);
@@ -64,6 +66,7 @@ date_bin_rule(PG_FUNCTION_ARGS)
 		pg_mul_s64_overflow(stride->day, USECS_PER_DAY, &grid.width) ||
 		pg_add_s64_overflow(grid.width, stride->time, &grid.width) || grid.width <= 0)
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	zone_claim_cells(request, &(Zone){0}, &grid);
 	PG_RETURN_PREIMAGE(
 		spans_answer(request, spans_before_truncating(spans_of_outputs(request), &grid)));
 }

@@ -5,6 +5,7 @@
  *		timestamp '2024-03-10' - t < interval '36 hours'	t > '2024-03-08 12:00'
  *		timestamp 'epoch' + n * interval '1 second' = '1970-01-02'	n = 86400
  *		extract(epoch FROM now() - t) < 60		t > a minute ago, and the test stays
+ *		extract(day FROM now() - t) <= 3		t > 96 hours ago
  *
  * Intervals are ordered by their length, with 30 days to a month.  That says
  * what adding one does, or how many seconds it has, only if it has no months.
@@ -17,11 +18,11 @@
 
 #include "utils/builtins.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "preimage/rules/durations.h"
 #include "preimage/rules/monotonic.h"
 #include "preimage/rules/rules.h"
-#include "preimage/rules/spans.h"
+#include "preimage/spans.h"
 
 /* A longer bound on a difference may be one that only an infinity or an overflow reaches. */
 #define MODERATE_DAYS 30000000
@@ -64,6 +65,7 @@ multiple_rule(PG_FUNCTION_ARGS)
 
 	if (!is_simple_unit(unit))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	claim_order(request, unit->day < 0 || unit->time < 0, false);
 	PG_RETURN_PREIMAGE(
 		monotonic_preimage(request, (Monotonic){.call = call_multiple,
 												.inverse = invert_multiple,
@@ -134,6 +136,7 @@ duration_added_preimage(PreimageRequest *request, int sign)
 	if (!IS_VALID_TIMESTAMP(start))
 		return PREIMAGE_DECLINED;
 
+	claim_order(request, sign < 0, true);
 	for (int i = 0; i < request->noutputs; i++)
 	{
 		PreimageCut from = cut_at_distance(request->outputs[i].from, start, sign);
@@ -168,16 +171,24 @@ solve_difference(PreimageCut *cut, Timestamp other, int sign)
 	return true;
 }
 
+/* A difference of over 292,000 years can wrap round, from *limit on. */
+static bool
+difference_can_wrap(Timestamp other, Timestamp *limit)
+{
+	*limit = other < 0 ? other + PG_INT64_MAX : other - PG_INT64_MAX;
+	return TIMESTAMP_DIFFERENCE_WRAPS && *limit >= MIN_TIMESTAMP && *limit <= END_TIMESTAMP;
+}
+
 /*
- * A difference of over 292,000 years can wrap round, and so join the timestamps
- * at the opposite end.  Returns false if it may then enter or leave this range.
+ * A difference that wraps joins the timestamps at the opposite end.  Returns
+ * false if it may then enter or leave this range.
  */
 static bool
 add_wrapped_differences(PreimageRequest *request, Timestamp other, PreimageInterval range)
 {
-	Timestamp limit = other < 0 ? other + PG_INT64_MAX : other - PG_INT64_MAX;
+	Timestamp limit;
 
-	if (!TIMESTAMP_DIFFERENCE_WRAPS || limit < MIN_TIMESTAMP || limit > END_TIMESTAMP)
+	if (!difference_can_wrap(other, &limit))
 		return true;
 	if (other < 0 && range.from.side == PREIMAGE_FIRST)
 		request->add(request, preimage_before(TimestampGetDatum(limit)), preimage_last());
@@ -193,9 +204,12 @@ difference_rule(PG_FUNCTION_ARGS)
 	Timestamp other = DatumGetTimestamp(request->args[1 - request->argument]);
 	int sign = request->argument == 0 ? 1 : -1;
 	bool exact = true;
+	Timestamp limit;
 
 	if (TIMESTAMP_NOT_FINITE(other))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	if (!difference_can_wrap(other, &limit))
+		claim_order(request, sign < 0, true);
 	for (int i = 0; i < request->noutputs; i++)
 	{
 		PreimageInterval range = request->outputs[i];
@@ -230,39 +244,76 @@ solve_seconds(const ValueOrder *output, PreimageCut *cut, int outward)
 	return true;
 }
 
+/*
+ * For a field that counts the whole units in a length, towards zero.  The cut
+ * moves outwards by the slack.
+ */
+static bool
+solve_whole_units(PreimageRequest *request, PreimageCut *cut, int unit_days, int slack_days)
+{
+	int64 units;
+	Interval *length;
+
+	if (!preimage_has_value(*cut))
+		return true;
+	units = first_integer_beyond(request, *cut);
+	if (units < -MODERATE_DAYS / unit_days || units > MODERATE_DAYS / unit_days)
+		return false;
+	length = palloc0(sizeof(Interval));
+	length->day = (int32) (units - (units <= 0)) * unit_days + slack_days;
+	*cut = (PreimageCut){IntervalPGetDatum(length), units > 0 ? PREIMAGE_BEFORE : PREIMAGE_AFTER};
+	return true;
+}
+
+static bool
+solve_field(PreimageRequest *request, int field, PreimageCut *cut, int outward)
+{
+	if (field == DTK_EPOCH)
+		return solve_seconds(order_of_type(request->output_type), cut, outward);
+	if (field == DTK_DAY)
+		return solve_whole_units(request, cut, 1, 0);
+
+	/* An age of 11 months and 30 days compares as a year. */
+	return solve_whole_units(request, cut, MONTHS_PER_YEAR * DAYS_PER_MONTH, outward);
+}
+
 static Datum
-seconds_rule(PG_FUNCTION_ARGS)
+field_rule(PG_FUNCTION_ARGS)
 {
 	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
-	const ValueOrder *output = order_of_type(request->output_type);
+	int field = unit_code(request->args[0], true);
 
 	for (int i = 0; i < request->noutputs; i++)
 	{
 		PreimageCut from = request->outputs[i].from;
 		PreimageCut to = request->outputs[i].to;
 
-		if (!solve_seconds(output, &from, -1) || !solve_seconds(output, &to, 1))
+		if (!solve_field(request, field, &from, -1) || !solve_field(request, field, &to, 1))
 			PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
 		request->add(request, from, to);
 	}
-	PG_RETURN_PREIMAGE(PREIMAGE_OUTER);
+	PG_RETURN_PREIMAGE(field == DTK_DAY ? PREIMAGE_EXACT : PREIMAGE_OUTER);
 }
 
-/* The epoch of an interval counts 365.25 days to a year, but a difference has no years. */
+/* A difference has days, less than a day of time, and no months.  An age has under 31 days. */
 static int
-seconds_flags(List *args, int argument)
+field_flags(List *args, int argument)
 {
-	const Const *field = constant_argument(args, 0);
-	Oid source = operator_function(lsecond(args));
+	const Const *name = constant_argument(args, 0);
+	int field = name != NULL ? unit_code(name->constvalue, true) : -1;
+	const Expr *interval = lsecond(args);
+	Oid source = operator_function(interval);
 
-	if (field == NULL || unit_code(field->constvalue, true) != DTK_EPOCH)
-		return RULE_UNFIT;
-	return source == F_TIMESTAMP_MI || source == F_TIMESTAMPTZ_MI ? RULE_RISES : RULE_UNFIT;
+	if (source == F_TIMESTAMP_MI || source == F_TIMESTAMPTZ_MI)
+		return field == DTK_EPOCH || field == DTK_DAY ? RULE_RISES : RULE_UNFIT;
+	if (IsA(interval, FuncExpr) && family_has(age_rules, ((const FuncExpr *) interval)->funcid))
+		return field == DTK_YEAR ? RULE_RISES : RULE_UNFIT;
+	return RULE_UNFIT;
 }
 
 const PreimageRule duration_rules[] = {
-	RULE(F_EXTRACT_TEXT_INTERVAL, seconds_rule, 1, 0, .call_flags = seconds_flags),
-	RULE(F_DATE_PART_TEXT_INTERVAL, seconds_rule, 1, 0, .call_flags = seconds_flags),
+	RULE(F_EXTRACT_TEXT_INTERVAL, field_rule, 1, 0, .call_flags = field_flags),
+	RULE(F_DATE_PART_TEXT_INTERVAL, field_rule, 1, 0, .call_flags = field_flags),
 	RULE(F_INTERVAL_MUL, multiple_rule, 1, 0, .call_flags = multiple_flags),
 	RULE(F_MUL_D_INTERVAL, multiple_rule, 0, 0, .call_flags = multiple_flags),
 	RULE(F_TIMESTAMP_MI, difference_rule, RULE_ANY_ARGUMENT, 0, .call_flags = subtraction_flags),

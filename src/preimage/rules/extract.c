@@ -17,11 +17,12 @@
 #include "utils/numeric.h"
 #include "utils/timestamp.h"
 
-#include "compat.h"
-#include "preimage/rules/decimal.h"
+#include "common/compat.h"
 #include "preimage/rules/monotonic.h"
+#include "preimage/rules/numeric_solve.h"
 #include "preimage/rules/rules.h"
-#include "preimage/rules/zone.h"
+#include "preimage/zone.h"
+#include "preimage/zone_order.h"
 
 /* No field but the epoch comes near this. */
 #define FIELD_LIMIT 1e8
@@ -39,7 +40,7 @@ number_output(Oid type, int64 value)
 	return type == FLOAT8OID ? Float8GetDatum((float8) value) : decimal_from_integer(value);
 }
 
-static int64
+int64
 first_integer_beyond(PreimageRequest *request, PreimageCut cut)
 {
 	double near;
@@ -63,26 +64,6 @@ wanted_integers(PreimageRequest *request)
 		spans_add(numbers, first_integer_beyond(request, request->outputs[i].from),
 				  first_integer_beyond(request, request->outputs[i].to) - 1);
 	return numbers;
-}
-
-/* How many years a field counts at a time, or 0 if it does not count years. */
-static int
-years_in_field(int field)
-{
-	switch (field)
-	{
-		case DTK_YEAR:
-		case DTK_ISOYEAR:
-			return 1;
-		case DTK_DECADE:
-			return 10;
-		case DTK_CENTURY:
-			return 100;
-		case DTK_MILLENNIUM:
-			return 1000;
-		default:
-			return 0;
-	}
 }
 
 /* The first day on which the field is this number or more.  Only decades have a number 0. */
@@ -116,7 +97,11 @@ years_preimage(PreimageRequest *request, int field)
 {
 	const Spans *numbers = wanted_integers(request);
 	Spans *days = spans_empty();
+	Zone zone = zone_of_session();
+	Grid grid;
 
+	grid_of_unit(field == DTK_ISOYEAR ? DTK_WEEK : DTK_YEAR, &grid);
+	zone_claim_cells(request, &zone, &grid);
 	for (const Span *span = numbers->items; span < numbers->items + numbers->count; span++)
 	{
 		int64 end = first_day_numbered(field, span->last + 1);
@@ -128,7 +113,7 @@ years_preimage(PreimageRequest *request, int field)
 	add_infinities(request);
 	if (request->input_type == DATEOID)
 		return spans_answer(request, days);
-	return spans_answer_local(request, spans_times_on_days(days), zone_of_session());
+	return spans_answer_local(request, spans_times_on_days(days), zone);
 }
 
 static Datum
@@ -165,9 +150,25 @@ is_past_epoch_limit(const PreimageRequest *request, PreimageCut cut)
 	return epoch > EPOCH_LIMIT && isfinite(epoch);
 }
 
+/* A numeric steps back by some microseconds where those since 1970 no longer fit an int64. */
+static void
+claim_epoch_order(PreimageRequest *request)
+{
+	Timestamp step = PG_INT64_MAX - UNIX_EPOCH_OFFSET * USECS_PER_SEC;
+
+	request->order = PREIMAGE_NEVER_DECREASES;
+	if (request->wants_order && request->input_type != DATEOID &&
+		request->output_type == NUMERICOID)
+	{
+		request->notes->doubtful_from = step - USECS_PER_SEC;
+		request->notes->doubtful_to = step + USECS_PER_SEC;
+	}
+}
+
 static PreimageAnswer
 epoch_preimage(PreimageRequest *request)
 {
+	claim_epoch_order(request);
 	for (int i = 0; i < request->noutputs; i++)
 	{
 		if (is_past_epoch_limit(request, request->outputs[i].from) ||
@@ -177,56 +178,14 @@ epoch_preimage(PreimageRequest *request)
 	return monotonic_preimage(request, (Monotonic){.call = call_epoch, .inverse = invert_epoch});
 }
 
-/* The boundaries at which a periodic field changes.  False for any other field. */
-static bool
-grid_of_periodic_field(int field, Grid *grid)
-{
-	switch (field)
-	{
-		case DTK_DOW:
-		case DTK_ISODOW:
-		case DTK_DOY:
-			return grid_of_unit(DTK_DAY, grid);
-		case DTK_QUARTER:
-		case DTK_MONTH:
-		case DTK_WEEK:
-		case DTK_DAY:
-		case DTK_HOUR:
-			return grid_of_unit(field, grid);
-		default:
-			return false;
-	}
-}
-
 static int
 periodic_field(int field, int64 local_time)
 {
 	int64 date = time_day(local_time);
-	int julian = (int) date + POSTGRES_EPOCH_JDATE;
-	int year;
-	int month;
-	int day;
+	struct pg_tm tm = {.tm_hour = (int) ((local_time - time_of_day_start(date)) / USECS_PER_HOUR)};
 
-	j2date(julian, &year, &month, &day);
-	switch (field)
-	{
-		case DTK_QUARTER:
-			return (month + 2) / 3;
-		case DTK_MONTH:
-			return month;
-		case DTK_WEEK:
-			return date2isoweek(year, month, day);
-		case DTK_DOY:
-			return julian - date2j(year, 1, 1) + 1;
-		case DTK_DOW:
-			return j2day(julian);
-		case DTK_ISODOW:
-			return j2day(julian - 1) + 1;
-		case DTK_HOUR:
-			return (int) ((local_time - time_of_day_start(date)) / USECS_PER_HOUR);
-		default:
-			return day;
-	}
+	j2date((int) date + POSTGRES_EPOCH_JDATE, &tm.tm_year, &tm.tm_mon, &tm.tm_mday);
+	return calendar_field(&tm, field);
 }
 
 static bool

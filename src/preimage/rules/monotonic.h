@@ -30,6 +30,7 @@ struct Monotonic
 	const ValueOrder *output;
 };
 
+/* Answers the request by searching the input type, which must be discrete. */
 extern PreimageAnswer monotonic_preimage(PreimageRequest *request, Monotonic function);
 
 /* For call(): a whole number as the discrete output type, held within its finite values. */

@@ -14,8 +14,9 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
-#include "preimage/rules/decimal.h"
+#include "common/numeric_layout.h"
 #include "preimage/rules/monotonic.h"
+#include "preimage/rules/numeric_solve.h"
 #include "preimage/rules/rules.h"
 
 static Datum
@@ -72,6 +73,8 @@ cast_rule(PG_FUNCTION_ARGS)
 	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
 	OrderKind from = order_of_type(request->input_type)->kind;
 
+	claim_order(request, false,
+				from == ORDER_INTEGER && order_of_type(request->output_type)->kind != ORDER_FLOAT);
 	if (from != ORDER_NUMERIC)
 		PG_RETURN_PREIMAGE(monotonic_preimage(
 			request, (Monotonic){.call = from == ORDER_INTEGER ? cast_integer : cast_float}));
@@ -88,11 +91,11 @@ numeric_typmod_rule(PG_FUNCTION_ARGS)
 	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
 	int32 typmod = DatumGetInt32(request->args[1]);
 
-	/* The scale is the low 11 bits, with a sign. */
-	if (typmod < VARHDRSZ || decimal_rounding_preimage(request, ROUND_HALF_AWAY,
-													   (((typmod - VARHDRSZ) & 0x7ff) ^ 0x400) -
-														   0x400) == PREIMAGE_DECLINED)
+	if (typmod < VARHDRSZ ||
+		decimal_rounding_preimage(request, ROUND_HALF_AWAY, numeric_scale_of(typmod)) ==
+			PREIMAGE_DECLINED)
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	request->order = PREIMAGE_NEVER_DECREASES;
 	PG_RETURN_PREIMAGE(PREIMAGE_OUTER);
 }
 

@@ -14,7 +14,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "preimage/order.h"
 #include "preimage/rules/rules.h"
 
@@ -43,6 +43,7 @@ prefix_preimage(PreimageRequest *request, int64 length)
 {
 	if (length <= 0)
 		return PREIMAGE_DECLINED;
+	request->order = PREIMAGE_NEVER_DECREASES;
 	for (int i = 0; i < request->noutputs; i++)
 	{
 		PreimageCut from = request->outputs[i].from;

@@ -13,8 +13,8 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
-#include "preimage/rules/decimal.h"
 #include "preimage/rules/monotonic.h"
+#include "preimage/rules/numeric_solve.h"
 #include "preimage/rules/rules.h"
 
 /* The float8 forms fail for no input, so the search calls the server's own. */
@@ -27,6 +27,7 @@ call_float_rounding(const Monotonic *self, Datum input, bool *fails)
 static PreimageAnswer
 rounding_preimage(PreimageRequest *request, PGFunction for_float, Rounding for_numeric)
 {
+	request->order = PREIMAGE_NEVER_DECREASES;
 	if (request->input_type == FLOAT8OID)
 		return monotonic_preimage(request,
 								  (Monotonic){.call = call_float_rounding, .arg = &for_float});

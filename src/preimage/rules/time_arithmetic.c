@@ -16,10 +16,11 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "preimage/rules/durations.h"
 #include "preimage/rules/rules.h"
-#include "preimage/rules/zone.h"
+#include "preimage/zone.h"
+#include "preimage/zone_order.h"
 
 /* Adding months moves all the times of one day alike. */
 static bool
@@ -57,6 +58,12 @@ interval_preimage(PreimageRequest *request, int sign)
 		pg_mul_s64_overflow(interval->day, sign * USECS_PER_DAY, &days) ||
 		(request->nargs == 3 && !zone_underlying_name(request->args[2], &zone)))
 		return PREIMAGE_DECLINED;
+
+	/* Months send the last days of a long month to one day, each with its own time. */
+	if (interval->month == 0 && (interval->day == 0 || zone_is_constant(request, &zone)))
+		request->order = PREIMAGE_INCREASES;
+	else if (request->input_type == DATEOID)
+		request->order = PREIMAGE_NEVER_DECREASES;
 
 	spans = spans_before_adding(spans_of_outputs(request), sign * interval->time);
 	spans = spans_before_calendar_step(spans, &zone, 0, days);

@@ -14,10 +14,11 @@
 
 #include "catalog/pg_type.h"
 
-#include "compat.h"
+#include "common/compat.h"
 #include "preimage/rules/monotonic.h"
 #include "preimage/rules/rules.h"
-#include "preimage/rules/zone.h"
+#include "preimage/zone.h"
+#include "preimage/zone_order.h"
 
 /*
  * A date past the last timestamp compares as later than every finite instant,
@@ -45,6 +46,7 @@ conversion_preimage(PreimageRequest *request, const Zone *zone)
 {
 	Spans *spans = spans_of_outputs(request);
 
+	zone_claim_conversion(request, zone);
 	if (request->output_type == DATEOID)
 		spans = spans_times_on_days(spans);
 	else if (request->output_type == TIMESTAMPTZOID)
@@ -116,6 +118,7 @@ precision_rule(PG_FUNCTION_ARGS)
 	for (; precision < MAX_TIMESTAMP_PRECISION; precision++)
 		grid.width *= 10;
 
+	request->order = PREIMAGE_NEVER_DECREASES;
 	spans = spans_of_outputs(request);
 	for (Span *span = spans->items; span < spans->items + spans->count; span++)
 		*span = (Span){first_rounding_to(&grid, span->first),
@@ -147,9 +150,11 @@ invert_to_timestamp(const Monotonic *self, double time)
 static Datum
 to_timestamp_rule(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_PREIMAGE(
-		monotonic_preimage(PG_GETARG_PREIMAGE_REQUEST(),
-						   (Monotonic){.call = call_to_timestamp, .inverse = invert_to_timestamp}));
+	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
+
+	request->order = PREIMAGE_NEVER_DECREASES;
+	PG_RETURN_PREIMAGE(monotonic_preimage(
+		request, (Monotonic){.call = call_to_timestamp, .inverse = invert_to_timestamp}));
 }
 
 const PreimageRule time_cast_rules[] = {

@@ -18,8 +18,8 @@
 #include "utils/float.h"
 #include "utils/typcache.h"
 
-#include "preimage/rules/decimal.h"
 #include "preimage/rules/monotonic.h"
+#include "preimage/rules/numeric_solve.h"
 #include "preimage/rules/rules.h"
 
 /* With more, rounding could take the number of the last bucket past an integer. */
@@ -56,6 +56,7 @@ float_bucket_rule(PG_FUNCTION_ARGS)
 
 	if (count <= 0 || count > MAX_BUCKETS || width == 0 || !isfinite(width * count))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
+	claim_order(request, width < 0, false);
 	PG_RETURN_PREIMAGE(monotonic_preimage(request, (Monotonic){.call = call_float_bucket,
 															   .inverse = invert_float_bucket,
 															   .falls = width < 0}));
@@ -161,6 +162,7 @@ threshold_rule(PG_FUNCTION_ARGS)
 			PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
 	}
 
+	request->order = PREIMAGE_NEVER_DECREASES;
 	for (int i = 0; i < request->noutputs; i++)
 		request->add(request, cut_at_threshold(request->outputs[i].from, thresholds, count),
 					 cut_at_threshold(request->outputs[i].to, thresholds, count));

@@ -1,0 +1,93 @@
+"""Two databases with the same contents in one cluster, of which only one loads caseopt."""
+
+from __future__ import annotations
+
+import time
+
+from scripts.client import Connection
+from scripts.cluster import CRASH, PORT, SUPERUSER, Cluster
+from soak import compare, schema
+from soak.compare import Outcome
+
+SETTINGS = {
+    "autovacuum": "off",
+    "jit": "off",
+    "max_parallel_workers_per_gather": 0,
+    "log_min_messages": "log",  # Crashes, but no errors.
+    "log_min_error_statement": "panic",
+}
+
+
+class Twins:
+    """`with` starts the cluster and fills it, and removes it at the end."""
+
+    def __init__(self) -> None:
+        self.cluster = Cluster(SETTINGS)
+        major = self.cluster.installation.major
+        self.traits = {f"pg{n}" if major >= n else f"before{n}" for n in range(14, 20)}
+        self._connections: dict[str, Connection] = {}
+
+    def __enter__(self) -> Twins:
+        self.cluster.start()
+        with self.cluster.connect() as admin:
+            admin.run("CREATE DATABASE stock")
+            admin.run("CREATE DATABASE remote")
+            self._fill()
+            admin.run("CREATE DATABASE caseopt TEMPLATE stock")
+            admin.run("ALTER DATABASE caseopt SET session_preload_libraries = caseopt")
+        with self.cluster.connect("caseopt") as db:
+            db.run("CREATE EXTENSION caseopt")
+            for name in ("halved", "stepped", "gapped", "defaulted", "year_from_may"):
+                db.run(f"SELECT caseopt.register_monotonic('{name}'::regproc)")
+            db.run("CHECKPOINT")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._disconnect()
+        self.cluster.remove()
+
+    def run(self, script: str) -> tuple[Outcome, Outcome]:
+        """Stock's outcome and caseopt's. After a crash the server is started again."""
+        return self._run("stock", script), self._run("caseopt", script)
+
+    def _run(self, side: str, script: str) -> Outcome:
+        try:
+            if side not in self._connections:
+                timeout = {"statement_timeout": "5s"}
+                self._connections[side] = self.cluster.connect(side, settings=timeout)
+            return compare.run(self._connections[side], script)
+        except ConnectionError:
+            return Outcome(crash=self._recover())
+
+    def _recover(self) -> str:
+        """Returns what the log says about the crash."""
+        self._disconnect()
+        # The postmaster logs a crash and exits. It stays if only the connection ended.
+        deadline = time.monotonic() + 5
+        while (self.cluster.data / "postmaster.pid").exists() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        self.cluster.stop("immediate")
+        lines = self.cluster.log().splitlines()
+        self.cluster.clear_log()
+        self.cluster.start()
+        return "\n".join([line for line in lines if CRASH.search(line)] or lines[-8:])
+
+    def _disconnect(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    def _fill(self) -> None:
+        installation = self.cluster.installation
+        with self.cluster.connect("remote") as db:
+            db.run(schema.REMOTE)
+        with self.cluster.connect("stock") as db:
+            db.run(schema.local(installation.major))
+            if installation.has_extension("postgres_fdw"):
+                db.run(schema.foreign(str(self.cluster.directory), PORT, "remote", SUPERUSER))
+                self.traits.add("foreign")
+            if db.rows("SELECT FROM pg_collation WHERE collname = 'tr-x-icu'"):
+                db.run(schema.COLLATED)
+                self.traits.add("icu")
+            db.run("GRANT ALL ON SCHEMA public TO visitor")
+            db.run("GRANT ALL ON ALL TABLES IN SCHEMA public TO visitor")
+            db.run("VACUUM (FREEZE, ANALYZE)")

@@ -1,0 +1,92 @@
+-- What the planner learns about aggregations: counts of groups, the cost of CaseAgg, and implied filters.
+CREATE SCHEMA case_agg_plans;
+SET search_path = case_agg_plans, shared;
+SET max_parallel_workers_per_gather = 0;
+SET jit = off;
+SET TimeZone = 'UTC';
+SET DateStyle = ISO;
+
+CREATE TABLE visit (id int, at timestamptz, ms bigint, state text, amount numeric(8,2), loose numeric, load float8, code bpchar);
+INSERT INTO visit SELECT i, t, extract(epoch FROM t) * 1000, CASE WHEN i % 400 = 0 THEN 'open' WHEN i % 400 = 1 THEN 'held' ELSE 'done' END,
+  i * 37 % 20011 / 20.0, round(1, i % 3), sqrt(i), rpad('a', 1 + i % 3)
+FROM generate_series(1, 24000) i, LATERAL (SELECT timestamptz '2023-11-01' + i * interval '10 minutes') s(t);
+-- Two far values must not stretch the range.
+INSERT INTO visit (at) VALUES ('9999-12-31'), ('infinity');
+CREATE INDEX ON visit (state);
+ANALYZE visit;
+
+CREATE FUNCTION top_of(query text) RETURNS jsonb LANGUAGE sql
+  RETURN (SELECT line::jsonb #> '{0,Plan}' FROM plan_lines(query, 'ANALYZE, FORMAT JSON') line);
+CREATE FUNCTION is_close(query text) RETURNS bool LANGUAGE sql
+  RETURN (SELECT (top -> 'Plan Rows')::float8 / (top -> 'Actual Rows')::float8 BETWEEN 0.3 AND 3.5 FROM top_of(query) top);
+CREATE FUNCTION same_rows(query text) RETURNS bool LANGUAGE sql
+  RETURN value_is_stock('caseopt.enabled', format('SELECT md5(string_agg(q::text, '' '')) FROM (%s) q', query));
+
+SELECT key, is_close(format('SELECT %s, count(*) FROM visit WHERE id > 0 GROUP BY 1', key)) FROM (VALUES
+  ($$date_trunc('day', at)$$), ('at::date'), ($$(at AT TIME ZONE 'Asia/Tokyo' + interval '1 day')::date - 1$$),
+  ($$date_bin('6 hours', at, '2000-01-01')$$), ($$to_char(at, 'YYYY-MM-DD HH24:00')$$), ($$to_char(at, '"day" Dy')$$),
+  ('extract(dow FROM at)'), ('trunc(extract(month FROM at))::int'), ('floor(extract(epoch FROM at) / 21600) * 21600'),
+  ('ms / 86400000'), ('id % 9'), ('floor(amount / 50)'), ('round(amount, -2)'), ('width_bucket(load, 0, 150, 10)'),
+  ($$CASE WHEN amount < 10 THEN 'low' WHEN amount < 99 THEN state END$$), ('md5(id::text)')) v(key);
+-- Several keys, a range on the column, DISTINCT, and grouping sets.
+SELECT is_close('SELECT at::date, state FROM visit GROUP BY 1, 2') AS two_keys,
+  is_close($$ SELECT at::date FROM visit WHERE at >= '2024-01-01' AND at < '2024-01-11' GROUP BY 1 $$) AS in_range,
+  is_close('SELECT DISTINCT at::date FROM visit ORDER BY 1') AS "distinct",
+  is_close('SELECT at::date, count(*) FROM visit GROUP BY ROLLUP (1) ORDER BY 1') AS rollup;
+SET caseopt.enable_preimage = off;
+SELECT is_close('SELECT at::date, count(*) FROM visit GROUP BY 1') AS switched_off;
+RESET caseopt.enable_preimage;
+
+-- CaseAgg beats the index that stock walks for its order, but not if a few groups are wanted.
+CREATE TABLE ordered AS SELECT i / 40 AS bucket, i AS n FROM generate_series(1, 24000) i;
+CREATE INDEX ON ordered (bucket);
+ANALYZE ordered;
+SET random_page_cost = 1;
+SET cpu_index_tuple_cost = 0;
+SET caseopt.enable_case_node = off;
+EXPLAIN (COSTS OFF) SELECT bucket, sum(n) FROM ordered GROUP BY 1 ORDER BY 1 LIMIT 400;
+RESET caseopt.enable_case_node;
+EXPLAIN (COSTS OFF) SELECT bucket, sum(n) FROM ordered GROUP BY 1 ORDER BY 1 LIMIT 400;
+EXPLAIN (COSTS OFF) SELECT bucket, sum(n) FROM ordered GROUP BY 1 ORDER BY 1 LIMIT 3;
+RESET random_page_cost;
+RESET cpu_index_tuple_cost;
+
+-- Stock sorts all of these.  They are hashed only if no value can depend on that.
+SET work_mem = '64kB';
+SELECT list, plan_has(query, 'CaseAgg') AS hashed, same_rows(query), is_close(query)
+FROM (VALUES ('at::date, sum(amount)'), ('extract(month FROM at), max(amount)'), ('floor(id / 500.0) * 0.5, stddev(id)'),
+  ('at::date, sum(id / (1 + id % 7))'), ('at::date, count(DISTINCT loose)'),
+  ('at::date, sum(load)'), ('at::date, max(loose)'), ('at::date, min(code)'), ('at::date, array_agg(id)'),
+  ('id / 500 + loose, count(*)'), ('ceil(load / 50 - 1), count(*)')) v(list),
+  format('SELECT %s FROM visit WHERE id > 0 GROUP BY 1 ORDER BY 1', list) query;
+-- A group that is never fetched raises nothing.
+SELECT at::date, sum(1 / (id - 20000)) FROM visit GROUP BY 1 ORDER BY 1 LIMIT 1;
+SELECT at::date, 1 / (max(id) - 24000) FROM visit GROUP BY 1 ORDER BY 1 LIMIT 1;
+-- With the true count, workers aggregate.
+BEGIN;
+SET LOCAL max_parallel_workers_per_gather = 2;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL parallel_tuple_cost = 0.01;
+SET LOCAL min_parallel_table_scan_size = 0;
+EXPLAIN (COSTS OFF) SELECT at::date, sum(amount) FROM visit GROUP BY 1 ORDER BY 1;
+SELECT same_rows('SELECT at::date, sum(amount) FROM visit GROUP BY 1 ORDER BY 1'),
+  same_rows('SELECT DISTINCT at::date FROM visit ORDER BY 1');
+ROLLBACK;
+RESET work_mem;
+
+-- Conditional aggregates imply a filter.
+EXPLAIN (COSTS OFF) SELECT sum(CASE WHEN state = 'open' THEN amount END) FROM visit;
+SELECT query, plan_has(query, 'Index Cond') AS filtered, same_rows(query) FROM (VALUES
+  ($$sum(CASE state WHEN 'open' THEN amount WHEN 'held' THEN 1 END)$$, ''),
+  ($$count(*) FILTER (WHERE state = 'open'), max(id) FILTER (WHERE state = 'held')$$, 'WHERE id > 7'),
+  ($$count(*) FILTER (WHERE state = 'open' AND 9 / (id + 1) = 0)$$, ''),
+  ($$count(*) FILTER (WHERE state = 'open' AND 9 / (id - 400) = 0)$$, 'WHERE id <> 400'),
+  ($$sum(CASE WHEN state = 'none' THEN amount ELSE 0 END)$$, ''),
+  ($$count(*) FILTER (WHERE state = 'open'), count(*)$$, ''),
+  ($$count(*) FILTER (WHERE state = 'open')$$, 'GROUP BY id % 2 ORDER BY 1'),
+  ($$cardinality(array_agg(CASE WHEN state = 'open' THEN id END))$$, ''),
+  ($$sum(load) FILTER (WHERE state = 'open')$$, ''),
+  ($$count(*) FILTER (WHERE state = 'done')$$, '')) v(list, rest), format('SELECT %s FROM visit %s', list, rest) query;
+
+SET client_min_messages = warning;
+DROP SCHEMA case_agg_plans CASCADE;

@@ -1,0 +1,196 @@
+/*
+ * implied_filter.c
+ *		The WHERE that conditional aggregates imply.
+ *
+ *		SELECT sum(CASE WHEN status = 'pending' THEN total END) FROM orders
+ *
+ * ignores all other orders, so it can have WHERE status = 'pending', which an
+ * index can serve.  That holds only without GROUP BY, where the rows left out
+ * would decide which groups exist, and without ELSE 0, which would decide
+ * whether the sum is NULL.
+ *
+ * The filter is added when the planner opens the table: views have been inlined
+ * and constants folded by then, and the WHERE has yet to be taken apart.
+ */
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+
+#include "case/agg/aggregates.h"
+#include "case/plan/implied_filter.h"
+#include "case/plan/judge_agg.h"
+#include "case/plan/row_order.h"
+
+/* With more conditions, or a larger part of the rows, an index is unlikely to pay. */
+#define MAX_CONDITIONS 8
+#define MAX_SELECTIVITY 0.25
+
+typedef struct Implication
+{
+	List *conditions; /* no aggregate counts a row for which none is true */
+	bool has_guarded; /* is there one that the query evaluates only for some rows? */
+} Implication;
+
+static bool
+is_null(const Expr *expr)
+{
+	return IsA(expr, Const) && ((const Const *) expr)->constisnull;
+}
+
+/* Puts the operand of a simple CASE into one of its conditions. */
+static Node *
+fill_in_operand(Node *node, void *operand)
+{
+	if (node != NULL && IsA(node, CaseTestExpr))
+		return copyObject(operand);
+	return expression_tree_mutator(node, fill_in_operand, operand);
+}
+
+/* Returns false if the aggregate can count any row.  All that have kernels ignore NULL. */
+static bool
+add_conditions(Implication *implication, const Aggref *aggref)
+{
+	const CaseExpr *argument = (const CaseExpr *) aggregate_argument(aggref);
+	ListCell *lc;
+
+	if (aggref->aggfilter != NULL)
+	{
+		implication->conditions = list_append_unique(implication->conditions, aggref->aggfilter);
+		return true;
+	}
+	if (argument == NULL || !IsA(argument, CaseExpr) || !is_null(argument->defresult) ||
+		!aggregate_has_kernel(aggref) || list_length(argument->args) > MAX_CONDITIONS)
+		return false;
+
+	foreach(lc, argument->args)
+	{
+		Node *condition = (Node *) lfirst_node(CaseWhen, lc)->expr;
+
+		/* Any other kind of condition may have placeholders of its own. */
+		if (argument->arg != NULL &&
+			(!IsA(condition, OpExpr) || !IsA(llast(((OpExpr *) condition)->args), Const)))
+			return false;
+		if (argument->arg != NULL)
+			condition = fill_in_operand(condition, argument->arg);
+		implication->conditions = list_append_unique(implication->conditions, condition);
+		implication->has_guarded |= foreach_current_index(lc) > 0;
+	}
+	return true;
+}
+
+/* Does it test a column that an index starts with, or one that may decide the partition? */
+static bool
+can_reach_index(PlannerInfo *root, const RelOptInfo *rel, Node *condition)
+{
+	Bitmapset *columns = NULL;
+	ListCell *lc;
+
+	if (!bms_equal(pull_varnos(root, condition), rel->relids))
+		return false;
+	if (planner_rt_fetch(rel->relid, root)->inh)
+		return true;
+
+	pull_varattnos(condition, rel->relid, &columns);
+	foreach(lc, rel->indexlist)
+	{
+		const IndexOptInfo *index = lfirst(lc);
+
+		if (index->indexkeys[0] == 0 || index->indpred != NIL ||
+			bms_is_member(index->indexkeys[0] - FirstLowInvalidHeapAttributeNumber, columns))
+			return true;
+	}
+	return false;
+}
+
+/* The planner may test a filter before any other.  Without those, the aggregates test each row. */
+static bool
+could_raise_anew(const Query *parse, const Implication *implication)
+{
+	const FromExpr *from = parse->jointree;
+	bool sees_all_rows = from->quals == NULL && list_length(from->fromlist) == 1 &&
+						 IsA(linitial(from->fromlist), RangeTblRef);
+
+	return (!sees_all_rows || implication->has_guarded) &&
+		   expression_may_fail((Node *) implication->conditions);
+}
+
+/*
+ * In k <> 0 AND 9 / k = 1 the first test guards the second, but the planner
+ * reorders those of a WHERE.  So the filter gets only the tests before the first
+ * that can fail, or that one alone.
+ */
+static Node *
+unguarded_part(Node *condition)
+{
+	List *tests = NIL;
+	ListCell *lc;
+
+	if (!IsA(condition, BoolExpr) || !expression_may_fail(condition))
+		return condition;
+	if (!is_andclause(condition))
+		return makeBoolConst(true, false);
+
+	foreach(lc, ((BoolExpr *) condition)->args)
+	{
+		if (expression_may_fail(lfirst(lc)))
+			break;
+		tests = lappend(tests, lfirst(lc));
+	}
+	return tests != NIL ? (Node *) make_ands_explicit(tests)
+						: unguarded_part(linitial(((BoolExpr *) condition)->args));
+}
+
+static bool
+is_selective(PlannerInfo *root, RelOptInfo *rel, Expr *filter)
+{
+	RelOptInfo *entered = root->simple_rel_array[rel->relid];
+	Selectivity selectivity;
+
+	/* Some versions enter the relation only after the hook. */
+	root->simple_rel_array[rel->relid] = rel;
+	selectivity = clauselist_selectivity(root, make_ands_implicit(filter), (int) rel->relid,
+										 JOIN_INNER, NULL);
+	root->simple_rel_array[rel->relid] = entered;
+	return selectivity <= MAX_SELECTIVITY;
+}
+
+void
+add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey)
+{
+	Query *parse = root->parse;
+	Implication implication = {0};
+	List *aggrefs;
+	Expr *filter;
+	ListCell *lc;
+
+	if (!parse->hasAggs || parse->groupClause != NIL || parse->groupingSets != NIL ||
+		rel->reloptkind != RELOPT_BASEREL)
+		return;
+
+	aggrefs = collect_aggrefs(collect_aggrefs(NIL, (Node *) parse->targetList), parse->havingQual);
+	foreach(lc, aggrefs)
+		if (!add_conditions(&implication, lfirst(lc)) ||
+			list_length(implication.conditions) > MAX_CONDITIONS)
+			return;
+	foreach(lc, implication.conditions)
+		if (!can_reach_index(root, rel, lfirst(lc)))
+			return;
+	if (aggrefs == NIL || expression_obstacle((Node *) aggrefs) != REASON_NONE ||
+		aggregates_order_effect(aggrefs) == ORDER_DECIDES_VALUES ||
+		contain_volatile_functions((Node *) parse->jointree) ||
+		could_raise_anew(parse, &implication) || statement_steadiness(survey) != STEADY)
+		return;
+
+	foreach(lc, implication.conditions)
+		lfirst(lc) = unguarded_part(lfirst(lc));
+	filter = list_length(implication.conditions) > 1 ? make_orclause(implication.conditions)
+													 : linitial(implication.conditions);
+	filter = canonicalize_qual((Expr *) eval_const_expressions(root, (Node *) filter), false);
+	if (is_selective(root, rel, filter))
+		parse->jointree->quals = (Node *) list_concat_unique((List *) parse->jointree->quals,
+															 make_ands_implicit(filter));
+}

@@ -1,0 +1,22 @@
+/*
+ * harmless.h
+ *		Which expressions can be evaluated out of turn without raising an error.
+ */
+#ifndef CASEOPT_HARMLESS_H
+#define CASEOPT_HARMLESS_H
+
+#include "nodes/primnodes.h"
+
+/* The arguments of an operator, a function or a test; NIL for anything else. */
+extern List *expression_operands(Expr *expr);
+
+/* Is it a constant, or the likes of now() - interval '1 day'?  Those are never NULL either. */
+extern bool expression_is_clock(Node *node);
+
+/* Can it be evaluated for any row, at any time, with no risk of an error? */
+extern bool expression_is_harmless(Expr *expr);
+
+/* The same for a test whose operand would come ready-made from an index on that expression. */
+extern bool test_is_harmless_in_index(Expr *test);
+
+#endif /* CASEOPT_HARMLESS_H */

@@ -1,0 +1,105 @@
+/*
+ * transmission.c
+ *		Which values postgres_fdw can compute while it sends a query.
+ *
+ *		SELECT ... FROM remote WHERE ts::date = business_day()
+ *
+ * PostgreSQL evaluates this filter locally, under the session's settings.  Its
+ * bounds are parameters of the remote query, which the wrapper evaluates after
+ * set_transmission_modes() has changed search_path, DateStyle and IntervalStyle.
+ * business_day() would not find its tables then.  An InitPlan runs at the first
+ * use of its value, so the same holds for a scalar subquery.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
+
+#include "common/calendar.h"
+#include "range/place/transmission.h"
+#include "range/runtime_bounds.h"
+
+/* The built-in stable functions of dates and times follow TimeZone alone, but for their output. */
+static bool
+may_read_modes(Oid function, void *context)
+{
+	Oid *types;
+	int ntypes;
+	Oid result;
+
+	if (function >= FirstGenbkiObjectId)
+		return true;
+	if (func_volatile(function) == PROVOLATILE_IMMUTABLE)
+		return false;
+
+	result = get_func_signature(function, &types, &ntypes);
+	for (int i = 0; i < ntypes; i++)
+		if (is_calendar_type(types[i]))
+			return result == CSTRINGOID;
+	return !is_calendar_type(result);
+}
+
+/* The query level that computes a parameter as an InitPlan, or NULL. */
+static PlannerInfo *
+initplan_of(PlannerInfo *root, const Param *param)
+{
+	ListCell *lc;
+
+	if (param->paramkind != PARAM_EXEC)
+		return NULL;
+
+	for (; root != NULL; root = root->parent_root)
+		foreach(lc, root->init_plans)
+			if (list_member_int(lfirst_node(SubPlan, lc)->setParam, param->paramid))
+				return list_nth(root->glob->subroots, lfirst_node(SubPlan, lc)->plan_id - 1);
+	return NULL;
+}
+
+static bool
+find_reader(Node *node, void *root)
+{
+	if (node == NULL)
+		return false;
+
+	switch (nodeTag(node))
+	{
+		case T_Query:
+			return query_tree_walker((Query *) node, find_reader, root, 0);
+		case T_Param:
+		{
+			PlannerInfo *subquery = initplan_of(root, (Param *) node);
+
+			return subquery != NULL && find_reader((Node *) subquery->parse, subquery);
+		}
+		case T_SQLValueFunction:
+			return ((SQLValueFunction *) node)->op == SVFOP_CURRENT_SCHEMA;
+		case T_CoerceToDomain:
+		case T_SubPlan:
+			return true;
+		default:
+			return (!is_bound_call(node) && check_functions_in_node(node, may_read_modes, NULL)) ||
+				   expression_tree_walker(node, find_reader, root);
+	}
+}
+
+static bool
+prints_time(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, CoerceViaIO) &&
+		is_calendar_type(getBaseType(exprType((Node *) ((CoerceViaIO *) node)->arg))))
+		return true;
+	return expression_tree_walker(node, prints_time, context);
+}
+
+bool
+transmission_could_alter(PlannerInfo *root, Expr *filter, Expr *range)
+{
+	/* The bounds for ts::text read DateStyle themselves. */
+	return find_reader((Node *) range, root) ||
+		   (contains_bound_call((Node *) range) && prints_time((Node *) filter, NULL));
+}

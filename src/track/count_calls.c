@@ -1,0 +1,64 @@
+/*
+ * count_calls.c
+ *		Timing a statement's execution, and counting it when it has finished.
+ *
+ * A call is counted when the executor's memory goes away.  A hook at the end
+ * of the executor would do the same, but every query would pay for it, with
+ * tracking off too.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "executor/instrument.h"
+#include "miscadmin.h"
+
+#include "track/count_calls.h"
+#include "track/statement_table.h"
+
+#define MS_PER_SECOND 1000.0
+
+typedef struct Call
+{
+	MemoryContextCallback on_end;
+	const EState *estate;
+	Instrumentation *timer;
+	StatementKey key;
+	PlanNote note;
+} Call;
+
+/* This also runs while a transaction aborts, so it must not raise or read the catalogs. */
+static pg_attribute_hot void
+end_call(void *arg)
+{
+	Call *call = arg;
+
+	if (!call->estate->es_finished)
+		return;
+	InstrEndLoop(call->timer);
+	statement_table_add(&call->key, &call->note, call->timer->total * MS_PER_SECOND);
+}
+
+pg_attribute_hot void
+count_call(QueryDesc *query, int eflags, bool enclosed)
+{
+	MemoryContext caller;
+	Call *call;
+
+	if (query->plannedstmt->queryId == 0 || (eflags & EXEC_FLAG_EXPLAIN_ONLY))
+		return;
+
+	caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
+
+	/* pg_stat_statements and auto_explain take this if it exists, and need more than the time. */
+	if (query->totaltime == NULL)
+		query->totaltime = InstrAlloc(1, enclosed ? INSTRUMENT_ALL : INSTRUMENT_TIMER, false);
+
+	call = palloc(sizeof(Call));
+	call->on_end = (MemoryContextCallback){.func = end_call, .arg = call};
+	call->estate = query->estate;
+	call->timer = query->totaltime;
+	call->key = (StatementKey){GetUserId(), MyDatabaseId, query->plannedstmt->queryId};
+	plan_note_read(query->plannedstmt, &call->note);
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &call->on_end);
+	MemoryContextSwitchTo(caller);
+}

@@ -1,0 +1,19 @@
+/*
+ * observe.h
+ *		Finding out what caseopt would do with a statement that keeps stock's plan.
+ */
+#ifndef CASEOPT_TRACK_OBSERVE_H
+#define CASEOPT_TRACK_OBSERVE_H
+
+#include "optimizer/planner.h"
+
+#include "common/reason.h"
+
+/*
+ * Plans the query only to fill the decision log, which must be open.  Returns
+ * REASON_OBSERVED, or why that could not be done.
+ */
+extern Reason observe_planning(planner_hook_type planner, Query *parse, const char *query_string,
+							   int cursor_options, ParamListInfo params);
+
+#endif /* CASEOPT_TRACK_OBSERVE_H */

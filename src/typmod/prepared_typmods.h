@@ -1,0 +1,24 @@
+/*
+ * prepared_typmods.h
+ *		Letting a prepared statement's inferred typmods follow its tables.
+ */
+#ifndef CASEOPT_TYPMOD_PREPARED_TYPMODS_H
+#define CASEOPT_TYPMOD_PREPARED_TYPMODS_H
+
+#include "parser/parse_node.h"
+#include "utils/portal.h"
+
+/* A new list with the server's own CachedPlanSource of each of this connection's named statements.
+ */
+extern List *prepared_statements(void);
+
+/* Returns a choice about a client's query, or the earlier one if it is the unnamed statement's. */
+extern bool prepared_keep_choice(const ParseState *pstate, bool choice);
+
+/* For a client's query that is about to get these Labels.  Edits its cached description. */
+extern void prepared_follow_labels(const ParseState *pstate, Query *query, List *labels);
+
+/* The portal of EXECUTE is described before its statement is analyzed again. */
+extern void prepared_update_portal(Portal portal, TupleDesc result);
+
+#endif /* CASEOPT_TYPMOD_PREPARED_TYPMODS_H */

@@ -1,0 +1,44 @@
+"""Aggregations that look as if they could be rearranged, and cannot."""
+
+import harness
+
+SETUP = """
+    CREATE TABLE item AS SELECT i AS id, i % 7 AS k, i % 9 AS s FROM generate_series(1, 3000) i;
+    CREATE INDEX ON item (id);
+    CREATE TABLE small AS SELECT * FROM item WHERE id <= 1300;
+    ANALYZE item, small;
+    CREATE AGGREGATE uncombined(int) (sfunc = int4or, stype = int);
+    CREATE AGGREGATE miscombined(int) (sfunc = int4or, stype = int, combinefunc = int4pl);
+"""
+
+
+class Aggregation(harness.TestCase):
+    def setUp(self):
+        self.db = self.database(SETUP).connect()
+        self.db.run("BEGIN; SET caseopt.case_min_rows = 0")
+
+    def test_an_implied_filter_keeps_a_test_behind_its_guard(self):
+        for condition, filtered in {
+            "id > 2990 AND k + s - s + 0 <> 0 AND 10 / k > 1": True,
+            "(id > 2990 AND k <> 0 AND 10 / k > 1) OR (id < 9 AND k > 0 AND 10 / k > 1)": False,
+        }.items():
+            with self.subTest(condition):
+                query = f"SELECT count(*) FILTER (WHERE {condition}) FROM item"
+                plan = self.db.plan(query)
+                self.assertEqual("Index Cond" in plan, filtered, plan)
+                self.rows_as_in_stock(self.db, query)
+
+    def test_subtotals_are_combined_only_for_built_in_aggregates(self):
+        for name, batched in {"bit_or": True, "uncombined": False, "miscombined": False}.items():
+            with self.subTest(name):
+                query = f"SELECT k, s, {name}(id) FROM item GROUP BY ROLLUP (k, s) ORDER BY 1, 2"
+                plan = self.db.plan(query)
+                self.assertEqual("CaseAgg" in plan, batched, plan)
+                self.rows_as_in_stock(self.db, query)
+
+    def test_a_limit_without_an_order_computes_no_other_group(self):
+        self.rows_as_in_stock(self.db, "SELECT s, 10 / s FROM small GROUP BY s LIMIT 1")
+
+
+if __name__ == "__main__":
+    harness.main()
