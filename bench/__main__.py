@@ -1,4 +1,4 @@
-"""Times caseopt beside stock PostgreSQL, the explicit range and DuckDB, and compares results."""
+"""Times caseopt beside stock PostgreSQL, the explicit range, a bare scan and DuckDB."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
-from bench import pgbench, report, workloads
+from bench import harm, pgbench, report, workloads
 from bench.duckdb import DuckDB
-from bench.report import CASEOPT, DUCKDB, EXPLICIT, JIT, STOCK, Measurement
+from bench.report import BARE, CASEOPT, DUCKDB, EXPLICIT, JIT, STOCK, Measurement
 from bench.server import connect_caseopt, connect_stock, loaded_cluster, progress
 from bench.timing import analyzing, executing, race
 from bench.workloads import Workload
@@ -47,13 +47,15 @@ def measure(workload: Workload, cluster: Cluster, duckdb: DuckDB | None) -> Meas
         contenders = {name: way(db, workload.sql) for name, db in sides.items()}
         if workload.explicit:
             contenders[EXPLICIT] = executing(stock, workload.explicit)
+        if workload.bare_scan:
+            contenders[BARE] = executing(caseopt, workload.bare_scan)
         if workload.duckdb and duckdb:
             contenders[DUCKDB] = duckdb.executing(workload.sql)
         runs = race(contenders)
 
     for name, run in runs.items():
         bag = by_value if name == DUCKDB else Counter
-        if bag(run.rows) != bag(runs[STOCK].rows):
+        if name != BARE and bag(run.rows) != bag(runs[STOCK].rows):
             raise CommandError(f"{workload.name}: {name} and {STOCK} give different results")
     return Measurement(workload, {name: run.seconds for name, run in runs.items()})
 
@@ -113,12 +115,13 @@ def main() -> int:
     peers: set[str] = set()
     by_size = {}
     for rows in sizes:
-        if growing := chosen(workloads.growing_with_rows(rows)):
+        if growing := chosen([*workloads.growing_with_rows(rows), *harm.plans()]):
             with loaded_cluster(rows, "trips.sql", "related.sql") as cluster:
                 by_size[f"{rows:,} rows"] = measure_all(growing, cluster, peers)
     tables = {title: report.table(measurements) for title, measurements in by_size.items()}
 
-    large, overhead = chosen(workloads.growing_with_text()), args.only.search(pgbench.NAME)
+    large = chosen([*workloads.growing_with_text(), *harm.planning()])
+    overhead = args.only.search(pgbench.NAME)
     if large or overhead:
         with loaded_cluster(1000, "trips.sql", "related.sql") as cluster:
             if large:

@@ -10,7 +10,7 @@ from scripts.client import Row
 from scripts.cluster import Cluster
 from scripts.installation import CommandError, run
 
-TABLES = ["trip", "driver"]
+TABLES = ["trip", "driver", "calendar", "zone"]
 END = "end of result"
 
 

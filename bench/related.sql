@@ -8,6 +8,14 @@ SELECT id,
 FROM generate_series(1, 20000) id;
 ALTER TABLE driver ADD PRIMARY KEY (id);
 
+CREATE TABLE zone AS SELECT id, 'district ' || id % 8 AS district FROM generate_series(0, 999) id;
+ALTER TABLE zone ADD PRIMARY KEY (id);
+
+CREATE TABLE calendar AS
+SELECT day::date, extract(year FROM day)::int AS year, extract(quarter FROM day)::int AS quarter
+FROM generate_series(timestamp '2023-01-01', '2024-12-31', '1 day') day;
+ALTER TABLE calendar ADD PRIMARY KEY (day);
+
 CREATE TABLE strike AS SELECT date '2023-03-07' + 150 * n AS day FROM generate_series(0, 3) n;
 
 -- A fifth of the trips in 25 monthly partitions, and 1,000 partitions of ten rows each.

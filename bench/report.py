@@ -9,6 +9,7 @@ from bench.timing import milliseconds, three_digits
 from bench.workloads import Workload
 
 STOCK, JIT, CASEOPT, EXPLICIT, DUCKDB = "stock", "stock, JIT", "caseopt", "explicit range", "DuckDB"
+BARE = "bare scan"
 
 
 @dataclass
@@ -29,8 +30,8 @@ def ratio(value: float) -> str:
 def table(measurements: list[Measurement]) -> str:
     """Has columns only for the contenders that ran."""
     ran = {name for m in measurements for name in m.seconds}
-    contenders = [name for name in (STOCK, JIT, CASEOPT, EXPLICIT, DUCKDB) if name in ran]
-    peers = [name for name in (EXPLICIT, DUCKDB) if name in ran]
+    contenders = [name for name in (STOCK, JIT, CASEOPT, EXPLICIT, BARE, DUCKDB) if name in ran]
+    peers = [name for name in (EXPLICIT, BARE, DUCKDB) if name in ran]
 
     lines = [["Workload", "Query", *contenders, "Speed-up", *(f"caseopt / {p}" for p in peers)]]
     for m in measurements:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 
@@ -11,6 +12,7 @@ class Workload:
     about: str
     sql: str
     explicit: str = ""  # The same filter written as a range by hand.
+    bare_scan: str = ""  # Reads the same columns, and does next to nothing with them.
     setup: str = ""  # Runs once in each connection.
     duckdb: bool = False  # DuckDB does the same work when given this text.
     jit: bool = True  # False where stock's JIT would compile for minutes.
@@ -102,12 +104,57 @@ def scans(rows: int) -> list[Workload]:
     ]
 
 
-def aggregates() -> list[Workload]:
+TRIP_COLUMN = r"\b(started|km|paid|city|weekday|driver|zone|minutes|tip_cents|fare|tariff)\b"
+
+
+def aggregating(name: str, about: str, sql: str) -> Workload:
+    columns = sorted(set(re.findall(TRIP_COLUMN, sql)))
+    bare_scan = f"SELECT {', '.join(f'count({column})' for column in columns)} FROM trip"
+    return Workload(f"agg-{name}", about, sql, bare_scan=bare_scan, duckdb=True)
+
+
+def plain_aggregates() -> list[Workload]:
+    return [
+        aggregating(name, about, sql)
+        for name, about, sql in [
+            ("totals", "a sum and a maximum", "SELECT sum(minutes), max(tip_cents) FROM trip"),
+            (
+                "by-text",
+                "a count and a numeric sum for 80 texts",
+                "SELECT tariff, count(*), sum(fare) FROM trip GROUP BY tariff",
+            ),
+            (
+                "by-month",
+                "`extract` of the year and month, filtered",
+                "SELECT extract(year FROM paid)::bigint, extract(month FROM paid)::bigint,"
+                " sum(tip_cents) FROM trip WHERE city IN (1, 2, 3, 5, 8, 13, 21) GROUP BY 1, 2",
+            ),
+            (
+                "by-local-day",
+                "`(ts AT TIME ZONE z)::date` as the key",
+                "SELECT (started AT TIME ZONE 'Europe/Berlin')::date, sum(fare) FROM trip"
+                " GROUP BY 1",
+            ),
+            (
+                "by-substring",
+                "`substr` as the key",
+                "SELECT substr(tariff, 6, 1), min(minutes), max(minutes) FROM trip GROUP BY 1",
+            ),
+            (
+                "distinct",
+                "`count(DISTINCT x)` for 40 groups",
+                "SELECT city, count(DISTINCT zone) FROM trip GROUP BY city",
+            ),
+        ]
+    ]
+
+
+def conditional_aggregates() -> list[Workload]:
     def by_city(column: str) -> str:
         return f"SELECT city, {repeat(column, 7, ', ')} FROM trip GROUP BY city"
 
     return [
-        Workload(f"agg-{name}", about, sql, duckdb=True)
+        aggregating(name, about, sql)
         for name, about, sql in [
             ("4-arms", "sum of four arms", f"SELECT sum({FOUR_ARMS}) FROM trip"),
             ("12-arms", "sum of twelve arms", f"SELECT sum({TWELVE_ARMS}) FROM trip"),
@@ -132,6 +179,13 @@ def aggregates() -> list[Workload]:
                 "LIKE and numeric arithmetic above a join",
                 "SELECT sum(CASE WHEN vehicle LIKE 'electric%' THEN fare * (1 - commission) END),"
                 " sum(fare) FROM trip JOIN driver d ON d.id = driver",
+            ),
+            (
+                "star",
+                "a star of three dimensions, with 32 groups",
+                "SELECT district, quarter, sum(fare), count(*) FILTER (WHERE rating > 50) FROM trip"
+                " JOIN calendar ON day = paid JOIN driver d ON d.id = driver"
+                " LEFT JOIN zone z ON z.id = trip.zone WHERE year = 2024 GROUP BY 1, 2",
             ),
         ]
     ]
@@ -159,7 +213,6 @@ def no_gain() -> list[Workload]:
                 "SELECT CASE WHEN rating > 50 THEN commission END FROM driver WHERE id = 4711",
             ),
             ("limit", "a CASE under LIMIT 10", f"SELECT {FOUR_ARMS} FROM trip LIMIT 10"),
-            ("no-case", "an aggregate without CASE", "SELECT sum(minutes), max(km) FROM trip"),
             (
                 "no-kernel",
                 "a regular expression as the condition",
@@ -176,7 +229,8 @@ def no_gain() -> list[Workload]:
 
 
 def growing_with_rows(rows: int) -> list[Workload]:
-    return [*ranges(), *scans(rows), *aggregates(), *lookups(), *no_gain()]
+    aggregates = [*plain_aggregates(), *conditional_aggregates()]
+    return [*ranges(), *scans(rows), *aggregates, *lookups(), *no_gain()]
 
 
 def growing_with_text() -> list[Workload]:
