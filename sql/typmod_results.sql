@@ -22,10 +22,11 @@ EXPLAIN (COSTS OFF) EXECUTE ordered;
 RESET enable_seqscan;
 DROP INDEX by_amount;
 
--- Cursors.
+-- Cursors.  One that is held has the types of stock PostgreSQL.
 BEGIN;
 DECLARE held SCROLL CURSOR WITH HOLD FOR SELECT COALESCE(price, cost) AS c FROM t ORDER BY id;
 DECLARE updating CURSOR FOR SELECT COALESCE(price, cost) AS c FROM t WHERE id = 1 FOR UPDATE;
+FETCH updating \gdesc
 FETCH updating;
 UPDATE t SET f = true WHERE CURRENT OF updating RETURNING id;
 FETCH LAST FROM held;
@@ -49,6 +50,39 @@ CREATE TABLE copied AS EXECUTE outside;
 SELECT COALESCE(price, cost) AS c FROM t \gdesc
 RESET caseopt.enabled;
 RESET caseopt.describe_typmod;
+
+-- A function does not see the labels of a client's cursor or prepared statement.
+CREATE FUNCTION assigned(source text) RETURNS numeric[] LANGUAGE plpgsql AS $$
+DECLARE
+    first record;
+    looped record;
+BEGIN
+    EXECUTE source INTO first;
+    first.c = 0.125;
+    FOR looped IN EXECUTE source LOOP
+        looped.c = 0.125;
+    END LOOP;
+    RETURN ARRAY[first.c, looped.c];
+END
+$$;
+CREATE FUNCTION assigned_from(rows refcursor) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+    fetched record;
+BEGIN
+    FETCH FIRST FROM rows INTO fetched;
+    fetched.c = 0.125;
+    RETURN fetched.c;
+END
+$$;
+PREPARE declared AS SELECT COALESCE(price, price) AS c FROM t WHERE id = 1;
+DECLARE held SCROLL CURSOR WITH HOLD FOR SELECT COALESCE(price, cost) AS c FROM t;
+BEGIN;
+DECLARE open SCROLL CURSOR FOR SELECT COALESCE(price, cost) AS c FROM t;
+SELECT assigned('EXECUTE outside'), assigned('FETCH FIRST FROM open'), assigned_from('open'), assigned_from('held');
+FETCH open \gdesc
+COMMIT;
+CLOSE held;
+SELECT assigned('EXECUTE declared') AS rounds_in_stock_too;
 
 -- A record field never starts to round, whatever calls the function.
 CREATE FUNCTION eighth() RETURNS numeric LANGUAGE plpgsql IMMUTABLE AS $$

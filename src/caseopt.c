@@ -281,6 +281,7 @@ caseopt_process_utility(PlannedStmt *stmt, const char *query_string, bool read_o
 	{
 		(prev_process_utility ? prev_process_utility : standard_ProcessUtility)(
 			labelled, query_string, read_only_tree, context, params, environment, dest, qc);
+		typmod_after_utility(&utility, labelled);
 	}
 	PG_FINALLY();
 	{

@@ -75,9 +75,11 @@ class Description(harness.TestCase):
 
     def test_cursor(self):
         db = self.shop.connect()
-        db.prepare("", f"DECLARE c SCROLL CURSOR WITH HOLD FOR {QUERY} GROUP BY 1")
+        db.run("BEGIN")
+        db.prepare("", f"DECLARE c SCROLL CURSOR FOR {QUERY} GROUP BY 1")
         db.execute("")
         self.assert_described(db, "FETCH LAST FROM c")
+        db.run("COMMIT")
 
     def test_setting_is_read_at_the_start(self):
         on = self.shop.connect(settings={"caseopt.enabled": "off"})

@@ -124,6 +124,21 @@ labels_detach(Query *query)
 	return labels;
 }
 
+List *
+labels_as_declared(List *labels, const Query *query)
+{
+	ListCell *lc;
+
+	foreach(lc, labels)
+	{
+		Label *label = lfirst(lc);
+
+		label->typmod =
+			exprTypmod((Node *) get_tle_by_resno(query->targetList, label->column)->expr);
+	}
+	return labels;
+}
+
 /* A node that does not project must keep plain Vars. */
 static Expr *
 with_typmod(Expr *expr, int32 typmod)

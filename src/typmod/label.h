@@ -33,6 +33,9 @@ extern List *labels_infer(Query *query, List *names, bool options, LabelFilter w
 extern void labels_attach(Query *query, List *labels);
 extern List *labels_detach(Query *query);
 
+/* Gives the Labels the typmods that the query declares, which folding may change in its plan. */
+extern List *labels_as_declared(List *labels, const Query *query);
+
 /* The first edits the top node of the plan.  The second returns a palloc'd copy. */
 extern void labels_apply_to_plan(PlannedStmt *stmt, List *labels);
 extern TupleDesc labels_apply_to_descriptor(TupleDesc descriptor, List *labels);

@@ -14,7 +14,6 @@
 #include "catalog/dependency.h"
 #include "catalog/pg_type.h"
 #include "commands/extension.h"
-#include "commands/prepare.h"
 #include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
@@ -29,6 +28,7 @@
 #include "typmod/label.h"
 #include "typmod/replace_view.h"
 #include "typmod/new_relation.h"
+#include "typmod/prepared_typmods.h"
 #include "typmod/unchecked_typmods.h"
 
 /*
@@ -117,22 +117,6 @@ cast_view(Query *query, const ViewStmt *stmt)
 		cast_view_columns(query, stmt->aliases, replaced_view(query, stmt));
 }
 
-/* The types that the query declares, which folding may have changed in its plan. */
-static List *
-as_declared(List *labels, Query *query)
-{
-	ListCell *lc;
-
-	foreach(lc, labels)
-	{
-		Label *label = lfirst(lc);
-
-		label->typmod =
-			exprTypmod((Node *) get_tle_by_resno(query->targetList, label->column)->expr);
-	}
-	return labels;
-}
-
 List *
 label_table_as(CreateTableAsStmt *stmt)
 {
@@ -148,7 +132,7 @@ label_table_as(CreateTableAsStmt *stmt)
 		/* The parser has set aside a copy to store as the view's rule. */
 		cast_view_columns(query, into->colNames, InvalidOid);
 		into->viewQuery = (void *) copyObject(query);
-		return as_declared(labels_infer(query, NIL, false, may_store_typmod), query);
+		return labels_as_declared(labels_infer(query, NIL, false, may_store_typmod), query);
 	}
 
 	/* WITH NO DATA takes the columns from the query, and never plans it. */
@@ -162,18 +146,13 @@ label_table_as(CreateTableAsStmt *stmt)
 List *
 label_table_as_execute(const char *prepared_name)
 {
-	PreparedStatement *prepared = FetchPreparedStatement(prepared_name, false);
-	Query *query;
+	Query *query = prepared_select(prepared_name);
 	List *described;
 
-	if (prepared == NULL || list_length(prepared->plansource->query_list) != 1)
-		return NIL;
-
-	query = copyObject(linitial_node(Query, prepared->plansource->query_list));
-	if (query->commandType != CMD_SELECT)
+	if (query == NULL)
 		return NIL;
 
 	/* Of two labels for a column, the later one counts. */
-	described = as_declared(labels_detach(query), query);
+	described = labels_as_declared(labels_detach(query), query);
 	return list_concat(described, labels_infer(query, NIL, false, may_store_typmod));
 }

@@ -51,6 +51,18 @@ prepared_statements(void)
 	return statements;
 }
 
+Query *
+prepared_select(const char *name)
+{
+	PreparedStatement *prepared = FetchPreparedStatement(name, false);
+	Query *query;
+
+	if (prepared == NULL || list_length(prepared->plansource->query_list) != 1)
+		return NULL;
+	query = linitial_node(Query, prepared->plansource->query_list);
+	return query->commandType == CMD_SELECT ? copyObject(query) : NULL;
+}
+
 /* Spares a new statement the search.  Only Parse and PREPARE infer the types of parameters. */
 static inline bool
 may_be_analyzed_again(const ParseState *pstate)

@@ -12,13 +12,16 @@
  */
 extern List *prepared_statements(void);
 
+/* A copy of the query of that named statement, with its labels, or NULL if it is no SELECT. */
+extern Query *prepared_select(const char *name);
+
 /* Returns a choice about a client's query, or the earlier one if it is the unnamed statement's. */
 extern bool prepared_keep_choice(const ParseState *pstate, bool choice);
 
 /* For a client's query that is about to get these Labels.  Edits its cached description. */
 extern void prepared_follow_labels(const ParseState *pstate, Query *query, List *labels);
 
-/* The portal of EXECUTE is described before its statement is analyzed again. */
+/* The portal of EXECUTE or FETCH is described before it runs.  This gives it the result's typmods. */
 extern void prepared_update_portal(Portal portal, TupleDesc result);
 
 #endif /* CASEOPT_TYPMOD_PREPARED_TYPMODS_H */

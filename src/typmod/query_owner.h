@@ -12,9 +12,9 @@ typedef struct TypmodUtility
 {
 	Node *statement; /* for EXPLAIN of a utility statement, that statement */
 	bool from_client;
-	Portal portal;
+	Portal portal; /* its own, or NULL */
 	ErrorContextCallback *error_context;
-	List *labels; /* for the result of the query that it is about to start */
+	List *labels; /* for the result of its query */
 	struct TypmodUtility *outer;
 } TypmodUtility;
 

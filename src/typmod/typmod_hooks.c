@@ -3,9 +3,13 @@
  *		Deciding, in each hook, how a statement gets its typmods.
  *
  *		a client's SELECT; PREPARE		labels in the query and the plan (label.c)
- *		a client's cursor; a table		labels on the executor's result
+ *		a client's cursor				labels on its portal
+ *		a table							labels on the executor's result
  *		a view, a materialized view		casts (new_relation.c)
  *		other SQL inside functions		none, or record fields would start to round
+ *
+ * For that last reason, a function that runs a prepared statement or reads a
+ * client's cursor gets the rows without their labels.
  */
 #include "postgres.h"
 
@@ -183,29 +187,46 @@ typmod_after_planning(PlannedStmt *stmt, List *labels)
 	labels_apply_to_plan(stmt, labels);
 }
 
+/* The Labels that give a prepared statement's result the types that it has in stock. */
+static List *
+undo_prepared_labels(const ExecuteStmt *execute)
+{
+	Query *query = prepared_select(execute->name);
+
+	return query != NULL ? labels_as_declared(labels_detach(query), query) : NIL;
+}
+
+/* Only now is a prepared statement sure to be up to date. */
+static void
+label_executor_result(TypmodUtility *utility, QueryDesc *query)
+{
+	ExecuteStmt *execute = table_as_execute(utility->statement);
+	bool executes = IsA(utility->statement, ExecuteStmt);
+
+	if (execute != NULL)
+		utility->labels = label_table_as_execute(execute->name);
+	else if (executes && !utility->from_client)
+		utility->labels = undo_prepared_labels((ExecuteStmt *) utility->statement);
+
+	if (utility->labels != NIL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
+
+		query->tupDesc = labels_apply_to_descriptor(query->tupDesc, utility->labels);
+		MemoryContextSwitchTo(caller);
+		utility->labels = NIL;
+	}
+	if (executes && query->tupDesc != NULL && describes_typmods())
+		prepared_update_portal(utility->portal, query->tupDesc);
+}
+
 pg_attribute_hot void
 typmod_after_executor_start(QueryDesc *query)
 {
 	TypmodUtility *utility = owning_utility();
-	ExecuteStmt *execute;
-	MemoryContext caller;
 
-	if (utility == NULL)
-		return;
-
-	/* Only now is the prepared statement sure to be up to date. */
-	if (IsA(utility->statement, ExecuteStmt) && utility->from_client && describes_typmods())
-		prepared_update_portal(utility->portal, query->tupDesc);
-	execute = table_as_execute(utility->statement);
-	if (execute != NULL)
-		utility->labels = label_table_as_execute(execute->name);
-	if (utility->labels == NIL)
-		return;
-
-	caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
-	query->tupDesc = labels_apply_to_descriptor(query->tupDesc, utility->labels);
-	MemoryContextSwitchTo(caller);
-	utility->labels = NIL;
+	if (utility != NULL && !IsA(utility->statement, DeclareCursorStmt))
+		label_executor_result(utility, query);
 }
 
 static bool
@@ -230,10 +251,24 @@ label_utility(TypmodUtility *utility, PlannedStmt *stmt)
 	if (IsA(utility->statement, CreateTableAsStmt))
 		utility->labels = label_table_as((CreateTableAsStmt *) utility->statement);
 	else if (!caseopt_observe)
-		utility->labels =
-			result_labels(castNode(Query, ((DeclareCursorStmt *) utility->statement)->query),
-						  describes_typmods());
+	{
+		DeclareCursorStmt *cursor = (DeclareCursorStmt *) utility->statement;
+
+		/* A held cursor has one descriptor for all its readers, functions included. */
+		bool described = describes_typmods() && !(cursor->options & CURSOR_OPT_HOLD);
+
+		utility->labels = result_labels(castNode(Query, cursor->query), described);
+	}
 	return stmt;
+}
+
+/* The statement's own portal, or NULL if a function runs it without one. */
+static Portal
+portal_of(const PlannedStmt *stmt)
+{
+	const PlannedStmt *primary = ActivePortal != NULL ? PortalGetPrimaryStmt(ActivePortal) : NULL;
+
+	return primary != NULL && primary->utilityStmt == stmt->utilityStmt ? ActivePortal : NULL;
 }
 
 PlannedStmt *
@@ -241,8 +276,8 @@ typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt, bool from_client
 {
 	Node *statement = unwrap_explain(stmt->utilityStmt);
 
-	*utility =
-		(TypmodUtility){.statement = statement, .from_client = from_client, .portal = ActivePortal};
+	*utility = (TypmodUtility){
+		.statement = statement, .from_client = from_client, .portal = portal_of(stmt)};
 
 	if ((IsA(statement, CreateTableAsStmt) && extension_exists()) ||
 		(IsA(statement, DeclareCursorStmt) && from_client))
@@ -252,6 +287,33 @@ typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt, bool from_client
 
 	utility_push(utility);
 	return stmt;
+}
+
+/*
+ * A client learns a cursor's columns from its portal (UtilityTupleDescriptor()
+ * in tcop/utility.c), and a function from its executor (standard_ExecutorRun()).
+ * sql/typmod_results.sql reads one cursor in both ways.
+ */
+void
+typmod_after_utility(const TypmodUtility *utility, const PlannedStmt *stmt)
+{
+	const Node *statement = stmt->utilityStmt;
+
+	if (IsA(statement, DeclareCursorStmt) && utility->labels != NIL)
+	{
+		Portal cursor = GetPortalByName(((const DeclareCursorStmt *) statement)->portalname);
+		MemoryContext caller = MemoryContextSwitchTo(cursor->portalContext);
+
+		cursor->tupDesc = labels_apply_to_descriptor(cursor->tupDesc, utility->labels);
+		MemoryContextSwitchTo(caller);
+	}
+	else if (IsA(statement, FetchStmt) && !utility->from_client)
+	{
+		Portal cursor = GetPortalByName(((const FetchStmt *) statement)->portalname);
+
+		if (cursor != NULL && cursor->queryDesc != NULL)
+			prepared_update_portal(utility->portal, cursor->queryDesc->tupDesc);
+	}
 }
 
 void

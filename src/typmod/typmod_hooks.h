@@ -22,9 +22,13 @@ extern void typmod_after_planning(PlannedStmt *stmt, List *labels);
 /* May replace query->tupDesc with a copy in the executor's memory. */
 extern void typmod_after_executor_start(QueryDesc *query);
 
-/* Returns the statement to run, which may be a copy.  Leave must follow, even after an error. */
+/*
+ * Returns the statement to run, which may be a copy.  If that succeeds, the
+ * second function gets it.  Leave must follow, even after an error.
+ */
 extern PlannedStmt *typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt,
 										 bool from_client);
+extern void typmod_after_utility(const TypmodUtility *utility, const PlannedStmt *stmt);
 extern void typmod_leave_utility(const TypmodUtility *utility);
 
 /* Enters as a client's EXPLAIN would, for a function that plans a query on its behalf. */
