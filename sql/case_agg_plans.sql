@@ -75,12 +75,14 @@ ROLLBACK;
 RESET work_mem;
 
 -- Conditional aggregates imply a filter.
+CREATE INDEX ON visit (at);
 EXPLAIN (COSTS OFF) SELECT sum(CASE WHEN state = 'open' THEN amount END) FROM visit;
 SELECT query, plan_has(query, 'Index Cond') AS filtered, same_rows(query) FROM (VALUES
   ($$sum(CASE state WHEN 'open' THEN amount WHEN 'held' THEN 1 END)$$, ''),
   ($$count(*) FILTER (WHERE state = 'open'), max(id) FILTER (WHERE state = 'held')$$, 'WHERE id > 7'),
   ($$count(*) FILTER (WHERE state = 'open' AND 9 / (id + 1) = 0)$$, ''),
   ($$count(*) FILTER (WHERE state = 'open' AND 9 / (id - 400) = 0)$$, 'WHERE id <> 400'),
+  ($$count(*) FILTER (WHERE at::date = '2024-01-02')$$, ''),
   ($$sum(CASE WHEN state = 'none' THEN amount ELSE 0 END)$$, ''),
   ($$count(*) FILTER (WHERE state = 'open'), count(*)$$, ''),
   ($$count(*) FILTER (WHERE state = 'open')$$, 'GROUP BY id % 2 ORDER BY 1'),

@@ -63,18 +63,24 @@ is_plain_sort_key(const Query *query, SortGroupClause *key)
 		   descending == key->nulls_first;
 }
 
+/* In an argument, or in a FILTER that can become the query's own. */
 static bool
 aggregates_a_function(Node *node, void *context)
 {
 	if (node == NULL || is_bare_value(node))
 		return false;
 	if (IsA(node, Aggref))
-		return ((Aggref *) node)->args != NIL &&
-			   !is_bare_value((Node *) linitial_node(TargetEntry, ((Aggref *) node)->args)->expr);
+	{
+		const Aggref *aggref = (const Aggref *) node;
+
+		return !is_plain_filter((Node *) aggref->aggfilter) ||
+			   (aggref->args != NIL &&
+				!is_bare_value((Node *) linitial_node(TargetEntry, aggref->args)->expr));
+	}
 	return expression_tree_walker(node, aggregates_a_function, context);
 }
 
-/* Could an index serve its order or its groups in a way that the planner does not see? */
+/* Could an index serve its order, groups or aggregates in a way that the planner does not see? */
 static inline bool
 may_gain_from_order(const Query *query)
 {
