@@ -199,8 +199,13 @@ start_scan(CaseNode *node)
 	if (!node->compiled)
 		compile_steps(node);
 
-	caller = MemoryContextSwitchTo(node->program.scan_memory);
-	node->columns = make_columns(node);
+	/* A node that runs again and again keeps its columns. */
+	caller =
+		MemoryContextSwitchTo(node->rescanned ? node->program.memory : node->program.scan_memory);
+	if (node->columns == NIL)
+		node->columns = make_columns(node);
+
+	MemoryContextSwitchTo(node->program.scan_memory);
 	if (has_separate_inputs(child->plan))
 		node->append = append_walk_start(castNode(AppendState, child));
 	MemoryContextSwitchTo(caller);
@@ -252,6 +257,8 @@ end_scan(CaseNode *node)
 	close_source(node);
 	invariants_forget(&node->program);
 	program_end_scan(&node->program);
+	if (!node->rescanned)
+		node->columns = NIL;
 	node->append = NULL;
 	node->input = NULL;
 	node->interprets_all = false;
