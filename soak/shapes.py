@@ -64,6 +64,11 @@ def _batch_join(*types: str) -> Finder:
     return lambda *plans: [step for step in probes(*plans) if step.above[-1]["Join Type"] in types]
 
 
+def _choice_by_batch(stock: list[Step], ours: list[Step]) -> list[Step]:
+    choices = _mentions("RangeChoice")(stock, ours)
+    return [s for s in choices if s.above and "Case" in s.above[-1].get("Custom Plan Provider", "")]
+
+
 def _pruned(stock: list[Step], ours: list[Step]) -> list[Step]:
     """The scans that only stock has, of a table whose other partitions caseopt still reads."""
     kept = {step.text("Relation Name") for step in ours}
@@ -102,6 +107,7 @@ FORMS: dict[str, Finder] = {
     "CaseAgg without a kernel": _mentions(r"(?s)^(?=.*CaseAgg).*(stddev|_agg|corr)\("),
     "CaseAgg for grouping sets": _case_agg_under("Grouping Sets", "."),
     "CaseAgg below a sort": _case_agg_under("Strategy", "Sorted"),
+    "RangeChoice by the batch": _choice_by_batch,
     "batch inner join": _batch_join("Inner"),
     "batch left join": _batch_join("Left"),
     "batch right or full join": _batch_join("Right", "Full"),

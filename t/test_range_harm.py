@@ -117,6 +117,20 @@ class Harm(harness.TestCase):
             plan, r"(?s)Heap Scan on sale [^\n]*loops=3.*Seq Scan on sale [^\n]*loops=1"
         )
 
+    def test_the_chosen_scan_is_read_by_the_batch(self):
+        self.db.run("""PREPARE q(float8, float8) AS
+                       SELECT count(pad), sum(id) FROM sale WHERE floor(x) BETWEEN $1 AND $2;
+                       PREPARE j(float8, float8) AS
+                       SELECT count(pad), max(first) FROM sale JOIN period USING (buyer)
+                       WHERE floor(x) BETWEEN $1 AND $2""")
+        for name, reader in [("q", "CaseAgg"), ("j", "CaseProbe")]:
+            for top, unused in [(9, "Seq"), (999, "Heap")]:
+                with self.subTest(f"{name}, {top}"):
+                    self.assertRegex(
+                        self.plan(f"EXECUTE {name}(5, {top})"),
+                        rf"(?s){reader}.*RangeChoice.*{unused} Scan on sale \(never executed",
+                    )
+
     def test_workers_judge_alike(self):
         self.db.run("""SET LOCAL parallel_setup_cost = 0; SET LOCAL min_parallel_table_scan_size = 0;
                        PREPARE q(float8, float8) AS

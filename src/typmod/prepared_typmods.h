@@ -21,7 +21,8 @@ extern bool prepared_keep_choice(const ParseState *pstate, bool choice);
 /* For a client's query that is about to get these Labels.  Edits its cached description. */
 extern void prepared_follow_labels(const ParseState *pstate, Query *query, List *labels);
 
-/* The portal of EXECUTE or FETCH is described before it runs.  This gives it the result's typmods. */
+/* The portal of EXECUTE or FETCH is described before it runs.  This gives it the result's typmods.
+ */
 extern void prepared_update_portal(Portal portal, TupleDesc result);
 
 #endif /* CASEOPT_TYPMOD_PREPARED_TYPMODS_H */

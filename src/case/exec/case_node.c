@@ -90,6 +90,7 @@ case_node_begin(CaseNode *node, int eflags)
 
 	node->options = node_options_unpack((CustomScan *) ps->plan);
 	node->paged = add_paged_inputs(NULL, (CustomScan *) ps->plan);
+	node->reads_grandchildren = has_separate_inputs(child);
 	node->program.use_lookup = node->options.use_lookup;
 	node->program.immutable_only = node->options.immutable_only;
 	node->program.parent = ps;
@@ -206,7 +207,7 @@ start_scan(CaseNode *node)
 		node->columns = make_columns(node);
 
 	MemoryContextSwitchTo(node->program.scan_memory);
-	if (has_separate_inputs(child->plan))
+	if (node->reads_grandchildren && IsA(child, AppendState))
 		node->append = append_walk_start(castNode(AppendState, child));
 	MemoryContextSwitchTo(caller);
 }
@@ -270,7 +271,10 @@ next_input(CaseNode *node)
 {
 	if (node->append != NULL)
 		return append_walk_next(node->append);
-	return node->input == NULL ? outerPlanState(node) : NULL;
+	if (node->input != NULL)
+		return NULL;
+	return node->reads_grandchildren ? choice_choose((CustomScanState *) outerPlanState(node))
+									 : outerPlanState(node);
 }
 
 static bool
@@ -288,11 +292,11 @@ read_source(CaseNode *node)
 static bool
 read_batch(CaseNode *node)
 {
-	Instrumentation *append = node->append != NULL ? outerPlanState(node)->instrument : NULL;
+	Instrumentation *bypassed = node->reads_grandchildren ? outerPlanState(node)->instrument : NULL;
 	Program *program = &node->program;
 
-	if (append != NULL)
-		InstrStartNode(append);
+	if (bypassed != NULL)
+		InstrStartNode(bypassed);
 	while (!read_source(node))
 	{
 		PlanState *input;
@@ -306,8 +310,8 @@ read_batch(CaseNode *node)
 			ExecReScan(input);
 		open_source(node, input);
 	}
-	if (append != NULL)
-		InstrStopNode(append, 0);
+	if (bypassed != NULL)
+		InstrStopNode(bypassed, 0);
 	return program->source != NULL;
 }
 
@@ -463,7 +467,7 @@ case_node_rescan(CustomScanState *css)
 	node->exhausted = false;
 
 	/* A child with changed parameters rescans itself, but only if it is asked for a row. */
-	if (child->chgParam == NULL || has_separate_inputs(child->plan))
+	if (child->chgParam == NULL || node->reads_grandchildren)
 		ExecReScan(child);
 }
 

@@ -29,9 +29,10 @@ struct CaseNode
 {
 	CustomScanState css;
 	NodeOptions options;
-	Bitmapset *paged; /* options.paged */
-	bool streams;	  /* may its reader stop at any row? */
-	int jit_flags;	  /* the query's, while they are switched off */
+	Bitmapset *paged;		  /* options.paged */
+	bool reads_grandchildren; /* see has_separate_inputs() */
+	bool streams;			  /* may its reader stop at any row? */
+	int jit_flags;			  /* the query's, while they are switched off */
 
 	/* Of many partitions few may be read, so the steps are compiled when a row is asked for. */
 	void (*compile)(CaseNode *node);
@@ -47,7 +48,7 @@ struct CaseNode
 
 	/* For the scan in progress. */
 	List *columns;
-	AppendWalk *append; /* NULL if the child is the only input */
+	AppendWalk *append; /* if it reads the children of an Append */
 	PlanState *input;	/* that program.source reads */
 	MemoryContext source_memory;
 	bool interprets_all; /* see case_node_pause() */

@@ -49,7 +49,7 @@ counters_count_rows(CaseNode *node)
 
 	rows = source->live;
 	mask_keep_range(&rows, node->counted_rows, node->position);
-	if (node->append != NULL && child != NULL)
+	if (node->reads_grandchildren && child != NULL)
 		child->tuplecount += mask_count(&rows);
 	if (case_node_reads_pages(node) && node->input->instrument != NULL)
 	{

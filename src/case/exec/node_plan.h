@@ -11,8 +11,8 @@
  * CaseProbe is a third such node, the outer child of a Hash Join.  Its
  * custom_scan_tlist is the plain columns that it returns, then the join's keys.
  *
- * The node's inputs are its child or, if that is an Append, each of the
- * Append's children.  An input that is a Seq Scan can be "paged": the node
+ * The node's inputs are its child or, if that is an Append or a RangeChoice,
+ * each of its children.  An input that is a Seq Scan can be "paged": the node
  * reads its pages and runs its filter.  All paged inputs have the same filter
  * over their target lists, which hold the filter's columns after the others.
  */
@@ -20,6 +20,9 @@
 #define CASEOPT_NODE_PLAN_H
 
 #include "nodes/extensible.h"
+
+#include "case/exec/target_list.h"
+#include "common/choice_node.h"
 
 typedef struct NodeOptions
 {
@@ -68,6 +71,8 @@ is_batch_join(const Plan *plan)
 static inline bool
 has_separate_inputs(const Plan *child)
 {
+	if (is_range_choice(child))
+		return is_pass_through(child->targetlist, ((const CustomScan *) child)->custom_scan_tlist);
 	return IsA(child, Append) && ((const Append *) child)->appendplans != NIL &&
 		   ((const Append *) child)->nasyncplans == 0;
 }
@@ -75,7 +80,10 @@ has_separate_inputs(const Plan *child)
 static inline List *
 inputs_of(Plan *child)
 {
-	return has_separate_inputs(child) ? ((Append *) child)->appendplans : list_make1(child);
+	if (!has_separate_inputs(child))
+		return list_make1(child);
+	return IsA(child, Append) ? ((Append *) child)->appendplans
+							  : ((CustomScan *) child)->custom_plans;
 }
 
 /* A plan is copied and sent to workers, so custom_private holds nodes. */

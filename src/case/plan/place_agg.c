@@ -141,6 +141,15 @@ sort_groups(const Aggregation *aggregation, Plan *node)
 	return plan;
 }
 
+/* For an Append or a RangeChoice whose children now return these. */
+static void
+pass_columns_on(Plan *plan, List *columns)
+{
+	if (is_range_choice(plan))
+		((CustomScan *) plan)->custom_scan_tlist = columns;
+	plan->targetlist = pass_through(columns, is_range_choice(plan) ? INDEX_VAR : OUTER_VAR);
+}
+
 /* Leaves the inputs with the work that the node does not do for them. */
 static void
 relieve_inputs(const Place *place, Plan *child, const AggReading *reading)
@@ -165,9 +174,9 @@ relieve_inputs(const Place *place, Plan *child, const AggReading *reading)
 	}
 
 	if (reading->takes_target_list && has_separate_inputs(child))
-		child->targetlist = list_truncate(
-			pass_through(((AggInput *) linitial(reading->inputs))->columns, OUTER_VAR),
-			reading->ncolumns);
+		pass_columns_on(child,
+						list_truncate(list_copy(((AggInput *) linitial(reading->inputs))->columns),
+									  reading->ncolumns));
 }
 
 /* Only a HashAggregate keeps its groups for a rescan, and knows what they depend on. */

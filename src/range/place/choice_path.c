@@ -20,9 +20,9 @@
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
+#include "common/choice_node.h"
 #include "common/expr_build.h"
 #include "common/settings.h"
-#include "range/choice_node.h"
 #include "range/place/choice_path.h"
 #include "range/planning.h"
 

@@ -8,14 +8,15 @@
  *
  * Both children return the same rows.  The node tests a sample of the column's
  * values against the bounds, and reads the first child if few enough pass.
+ * range/place/choice_path.c plans it, and a CASE node can read its children.
  */
 #include "postgres.h"
 
 #include "commands/explain.h"
 #include "executor/executor.h"
 
+#include "common/choice_node.h"
 #include "common/compat.h"
-#include "range/choice_node.h"
 
 typedef struct ChoiceState
 {
@@ -47,20 +48,21 @@ choice_begin(CustomScanState *css, EState *estate, int eflags)
 		css->ss.ps.resultopsfixed = false;
 }
 
-static PlanState *
-choose(ChoiceState *state)
+PlanState *
+choice_choose(CustomScanState *css)
 {
-	ExprContext *econtext = state->css.ss.ps.ps_ExprContext;
+	ChoiceState *state = (ChoiceState *) css;
+	ExprContext *econtext = css->ss.ps.ps_ExprContext;
 	int passing = 0;
 	ListCell *lc;
 
-	foreach(lc, sample_of(&state->css))
+	foreach(lc, sample_of(css))
 	{
 		econtext->caseValue_datum = lfirst_node(Const, lc)->constvalue;
 		econtext->caseValue_isNull = lfirst_node(Const, lc)->constisnull;
 		passing += ExecQualAndReset(state->bounds, econtext);
 	}
-	return list_nth(state->css.custom_ps, passing <= most_passing_of(&state->css) ? 0 : 1);
+	return list_nth(css->custom_ps, passing <= most_passing_of(css) ? 0 : 1);
 }
 
 static TupleTableSlot *
@@ -70,7 +72,7 @@ choice_next(CustomScanState *css)
 	TupleTableSlot *row;
 
 	if (state->chosen == NULL)
-		state->chosen = choose(state);
+		state->chosen = choice_choose(css);
 	row = ExecProcNode(state->chosen);
 	if (TupIsNull(row) || css->ss.ps.ps_ProjInfo == NULL)
 		return row;

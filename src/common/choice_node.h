@@ -17,4 +17,13 @@
  */
 extern const CustomScanMethods choice_methods;
 
+static inline bool
+is_range_choice(const Plan *plan)
+{
+	return IsA(plan, CustomScan) && ((const CustomScan *) plan)->methods == &choice_methods;
+}
+
+/* The child to read in this scan, for a parent that does so itself. */
+extern PlanState *choice_choose(CustomScanState *css);
+
 #endif /* CASEOPT_CHOICE_NODE_H */
