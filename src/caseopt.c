@@ -10,7 +10,6 @@
 #include "executor/executor.h"
 #include "fmgr.h"
 #include "optimizer/paths.h"
-#include "optimizer/plancat.h"
 #include "optimizer/planner.h"
 #include "parser/analyze.h"
 #include "tcop/utility.h"
@@ -45,7 +44,7 @@ PGDLLEXPORT void _PG_init(void);
 
 static post_parse_analyze_hook_type prev_post_parse_analyze = NULL;
 static planner_hook_type prev_planner = NULL;
-static get_relation_info_hook_type prev_get_relation_info = NULL;
+static relation_hook_type prev_relation_hook = NULL;
 static set_rel_pathlist_hook_type prev_set_rel_pathlist = NULL;
 static create_upper_paths_hook_type prev_create_upper_paths = NULL;
 static ExecutorStart_hook_type prev_executor_start = NULL;
@@ -57,7 +56,7 @@ static bool pathlist_hook_is_chained = false;
 static StatementSurvey *active_survey = NULL;
 
 static pg_attribute_hot void
-caseopt_post_parse_analyze(ParseState *pstate, Query *query, JumbleState *jstate)
+caseopt_post_parse_analyze(ParseState *pstate, Query *query, QueryJumble *jstate)
 {
 	if (prev_post_parse_analyze)
 		prev_post_parse_analyze(pstate, query, jstate);
@@ -66,16 +65,15 @@ caseopt_post_parse_analyze(ParseState *pstate, Query *query, JumbleState *jstate
 }
 
 static pg_attribute_hot PlannedStmt *
-plan_as_usual(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
+plan_as_usual(Query *parse, const PlanRequest *request)
 {
-	return (prev_planner ? prev_planner : standard_planner)(parse, query_string, cursor_options,
-															params);
+	return call_planner(prev_planner ? prev_planner : standard_planner, parse, request);
 }
 
 static pg_attribute_hot PlannedStmt *
-plan_with_offers(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
+plan_with_offers(Query *parse, const PlanRequest *request)
 {
-	PlannedStmt *stmt = plan_as_usual(parse, query_string, cursor_options, params);
+	PlannedStmt *stmt = plan_as_usual(parse, request);
 
 	if (decisions_wanted() && planning != NULL)
 		report_offers(stmt);
@@ -99,8 +97,7 @@ speed_up_conditionals(PlannedStmt *stmt, int cursor_options, StatementSurvey *su
 }
 
 static pg_attribute_hot PlannedStmt *
-plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
-					ParamListInfo params, Plainness plainness, bool active)
+plan_with_all_parts(Query *parse, const PlanRequest *request, Plainness plainness, bool active)
 {
 	uint64 holds = extension_holds;
 	StatementSurvey survey = {.steadiness = UNSTEADY};
@@ -109,19 +106,19 @@ plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
 
 	planning = NULL;
 	active_survey = NULL;
-	labels = typmod_before_planning(parse, query_string, active);
+	labels = typmod_before_planning(parse, request->query_string, active);
 	if (active)
 	{
 		survey = survey_statement(parse);
 		active_survey = &survey;
 	}
 	if (active && caseopt_enable_preimage && plainness == NOT_PLAIN)
-		stmt = ranges_plan(plan_with_offers, parse, query_string, cursor_options, params, &survey);
+		stmt = ranges_plan(plan_with_offers, parse, request, &survey);
 	else
-		stmt = plan_as_usual(parse, query_string, cursor_options, params);
+		stmt = plan_as_usual(parse, request);
 
 	if (active)
-		speed_up_conditionals(stmt, cursor_options, &survey);
+		speed_up_conditionals(stmt, request->cursor_options, &survey);
 	typmod_after_planning(stmt, labels);
 	stmt->relationOids = list_concat(stmt->relationOids, survey.examined);
 	extension_track_plan(stmt, extension_holds != holds);
@@ -129,15 +126,13 @@ plan_with_all_parts(Query *parse, const char *query_string, int cursor_options,
 }
 
 static PlannedStmt *
-plan_as_if_active(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
+plan_as_if_active(Query *parse, const PlanRequest *request)
 {
-	return plan_with_all_parts(parse, query_string, cursor_options, params, query_plainness(parse),
-							   true);
+	return plan_with_all_parts(parse, request, query_plainness(parse), true);
 }
 
 static pg_attribute_hot PlannedStmt *
-plan_and_report(Query *parse, const char *query_string, int cursor_options, ParamListInfo params,
-				Plainness plainness)
+plan_and_report(Query *parse, const PlanRequest *request, Plainness plainness)
 {
 	bool exists = extension_exists();
 	bool tracked = calls_are_counted() && parse->queryId != 0;
@@ -146,15 +141,15 @@ plan_and_report(Query *parse, const char *query_string, int cursor_options, Para
 	PlannedStmt *stmt;
 
 	decision_log =
-		exists ? decision_log_open(query_string, aside, tracked ? index_needs_add : NULL) : NULL;
+		exists ? decision_log_open(request->query_string, aside, tracked ? index_needs_add : NULL)
+			   : NULL;
 	observed = decisions_wanted() && aside == REASON_OBSERVED ? copyObject(parse) : NULL;
-	stmt = plan_with_all_parts(parse, query_string, cursor_options, params, plainness,
-							   exists && aside == REASON_NONE);
+	stmt = plan_with_all_parts(parse, request, plainness, exists && aside == REASON_NONE);
 	if (!decisions_wanted())
 		return stmt;
 
 	if (observed != NULL)
-		aside = observe_planning(plan_as_if_active, observed, query_string, cursor_options, params);
+		aside = observe_planning(plan_as_if_active, observed, request);
 	if (tracked)
 		plan_note_attach(stmt, decision_log, aside);
 	decision_log_close(decision_log);
@@ -204,8 +199,9 @@ pop_pathlist_hook(void)
 
 /* Planning can run SQL, which is planned in turn, with a state and a log of its own. */
 static pg_attribute_hot PlannedStmt *
-caseopt_planner(Query *parse, const char *query_string, int cursor_options, ParamListInfo params)
+caseopt_planner(Query *parse, PLAN_REQUEST_PARAMETERS)
 {
+	const PlanRequest *request = &(PlanRequest) PLAN_REQUEST;
 	Plainness plainness = query_plainness(parse);
 	Planning *outer_planning = planning;
 	DecisionLog *outer_log = decision_log;
@@ -214,12 +210,12 @@ caseopt_planner(Query *parse, const char *query_string, int cursor_options, Para
 	bool pushed;
 
 	if (plainness == PLAIN_QUERY && outer_planning == NULL)
-		return plan_as_usual(parse, query_string, cursor_options, params);
+		return plan_as_usual(parse, request);
 
 	pushed = push_pathlist_hook();
 	PG_TRY();
 	{
-		stmt = plan_and_report(parse, query_string, cursor_options, params, plainness);
+		stmt = plan_and_report(parse, request, plainness);
 	}
 	PG_FINALLY();
 	{
@@ -234,10 +230,12 @@ caseopt_planner(Query *parse, const char *query_string, int cursor_options, Para
 }
 
 static pg_attribute_hot void
-caseopt_get_relation_info(PlannerInfo *root, Oid table, bool inherited, RelOptInfo *rel)
+caseopt_relation_opened(RELATION_HOOK_PARAMETERS)
 {
-	if (prev_get_relation_info)
-		prev_get_relation_info(root, table, inherited, rel);
+	if (prev_relation_hook)
+		prev_relation_hook(RELATION_HOOK_ARGUMENTS);
+	if (rel->rtekind != RTE_RELATION)
+		return;
 	if (active_survey != NULL && caseopt_enable_preimage && root->parse->hasAggs)
 		add_implied_filter(root, rel, active_survey);
 	if (planning != NULL)
@@ -305,8 +303,8 @@ _PG_init(void)
 	post_parse_analyze_hook = caseopt_post_parse_analyze;
 	prev_planner = planner_hook;
 	planner_hook = caseopt_planner;
-	prev_get_relation_info = get_relation_info_hook;
-	get_relation_info_hook = caseopt_get_relation_info;
+	prev_relation_hook = relation_hook;
+	relation_hook = caseopt_relation_opened;
 	prev_create_upper_paths = create_upper_paths_hook;
 	create_upper_paths_hook = caseopt_create_upper_paths;
 	prev_executor_start = ExecutorStart_hook;

@@ -5,21 +5,30 @@
 #ifndef CASEOPT_COMPAT_H
 #define CASEOPT_COMPAT_H
 
-#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 190000
-#error "caseopt supports PostgreSQL 14 to 18; point PG_CONFIG at one of those"
+#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 200000
+#error "caseopt supports PostgreSQL 14 to 19; point PG_CONFIG at one of those"
 #endif
 
 #include "access/relation.h"
 #include "access/stratnum.h"
+#include "access/tableam.h"
+#include "catalog/dependency.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_database.h"
 #include "commands/explain.h"
+#include "executor/executor.h"
+#include "executor/instrument.h"
+#include "executor/nodeHash.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "nodes/pathnodes.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/plancat.h"
+#include "parser/parse_relation.h"
+#include "storage/shmem.h"
 #include "utils/datetime.h"
 #include "utils/guc_tables.h"
 #include "utils/lsyscache.h"
@@ -48,6 +57,13 @@
 
 #define HAVE_EXPLAIN_OPTIONS (PG_VERSION_NUM >= 180000)
 
+#if PG_VERSION_NUM >= 190000
+#define register_boolean_explain_option(name, handler) \
+	RegisterExtensionExplainOption(name, handler, GUCCheckBooleanExplainOption)
+#else
+#define register_boolean_explain_option(name, handler) RegisterExtensionExplainOption(name, handler)
+#endif
+
 #if PG_VERSION_NUM < 180000
 #define get_op_index_interpretation(opno) get_op_btree_interpretation(opno)
 #endif
@@ -67,6 +83,59 @@
 #else
 #define analyze_with_parameters(raw, text, types, count) \
 	parse_analyze_varparams(raw, text, types, count)
+#endif
+
+/* Hooks */
+
+#if PG_VERSION_NUM >= 190000
+typedef const JumbleState QueryJumble;
+#else
+typedef JumbleState QueryJumble;
+#endif
+
+/* What a planner gets besides the query. */
+typedef struct PlanRequest
+{
+	const char *query_string;
+	int cursor_options;
+	ParamListInfo params;
+	struct ExplainState *explain; /* from 19 */
+} PlanRequest;
+
+typedef PlannedStmt *(*Planner)(Query *parse, const PlanRequest *request);
+
+/* The first declares a PlanRequest's fields as a hook's parameters, which the second gathers. */
+#if PG_VERSION_NUM >= 190000
+#define PLAN_REQUEST_PARAMETERS \
+	const char *query_string, int cursor_options, ParamListInfo params, ExplainState *explain
+#define PLAN_REQUEST \
+	{ \
+		query_string, cursor_options, params, explain \
+	}
+#define call_planner(planner, parse, request) \
+	(planner)(parse, (request)->query_string, (request)->cursor_options, (request)->params, \
+			  (request)->explain)
+#else
+#define PLAN_REQUEST_PARAMETERS const char *query_string, int cursor_options, ParamListInfo params
+#define PLAN_REQUEST \
+	{ \
+		query_string, cursor_options, params, NULL \
+	}
+#define call_planner(planner, parse, request) \
+	(planner)(parse, (request)->query_string, (request)->cursor_options, (request)->params)
+#endif
+
+/* The hook that follows get_relation_info().  From 19 it sees every kind of range table entry. */
+#if PG_VERSION_NUM >= 190000
+#define relation_hook build_simple_rel_hook
+#define relation_hook_type build_simple_rel_hook_type
+#define RELATION_HOOK_PARAMETERS PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte
+#define RELATION_HOOK_ARGUMENTS root, rel, rte
+#else
+#define relation_hook get_relation_info_hook
+#define relation_hook_type get_relation_info_hook_type
+#define RELATION_HOOK_PARAMETERS PlannerInfo *root, Oid table, bool inherited, RelOptInfo *rel
+#define RELATION_HOOK_ARGUMENTS root, table, inherited, rel
 #endif
 
 /* Preimages */
@@ -101,6 +170,9 @@ collation_has_rules(Oid collation)
 
 /* Before 16, the difference of two timestamps is not checked for overflow. */
 #define TIMESTAMP_DIFFERENCE_WRAPS (PG_VERSION_NUM < 160000)
+
+/* From 19, width_bucket() puts NaN with infinity, instead of raising an error. */
+#define WIDTH_BUCKET_TAKES_NAN (PG_VERSION_NUM >= 190000)
 
 /* From 18, the session's zone defines abbreviations: under 'UTC+3', even UTC. */
 #define SESSION_ZONE_DEFINES_ABBREVIATIONS (PG_VERSION_NUM >= 180000)
@@ -195,7 +267,23 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 }
 #endif
 
+/* Do the relation's own filters give each column of a unique index one value? */
+#if PG_VERSION_NUM >= 190000
+#define filters_match_unique_index(root, rel) relation_has_unique_index_for(root, rel, NIL, NULL)
+#else
+#define filters_match_unique_index(root, rel) \
+	relation_has_unique_index_for(root, rel, NIL, NIL, NIL)
+#endif
+
 /* Order */
+
+#if PG_VERSION_NUM >= 190000
+#define create_plain_append_path(root, rel, paths) \
+	create_append_path(root, rel, (AppendPathInput){.subpaths = (paths)}, NIL, NULL, 0, false, -1)
+#else
+#define create_plain_append_path(root, rel, paths) \
+	create_append_path(root, rel, paths, NIL, NIL, NULL, 0, false, -1)
+#endif
 
 /* Before 17, a list of values for a later index column breaks the order of the scan. */
 #define INNER_ARRAY_KEYS_KEEP_ORDER (PG_VERSION_NUM >= 170000)
@@ -269,6 +357,68 @@ column_is_not_null(Oid table, AttrNumber column)
 #define explain_relation_count(es) list_length((es)->rtable)
 #endif
 
+/* The path for a Unique node above sorted rows. */
+#if PG_VERSION_NUM >= 190000
+#define UpperUniquePath UniquePath
+#define T_UpperUniquePath T_UniquePath
+#endif
+
+#if PG_VERSION_NUM < 190000
+typedef Instrumentation NodeInstrumentation;
+#endif
+
+/* As SeqNext() in nodeSeqscan.c begins a scan that is not parallel. */
+static inline TableScanDesc
+begin_sequential_scan(ScanState *scan)
+{
+	EState *estate = scan->ps.state;
+
+#if PG_VERSION_NUM >= 190000
+	uint32 flags = (ScanRelIsReadOnly(scan) ? SO_HINT_REL_READ_ONLY : 0) |
+				   ((estate->es_instrument & INSTRUMENT_IO) ? SO_SCAN_INSTRUMENT : 0);
+
+	return table_beginscan(scan->ss_currentRelation, estate->es_snapshot, 0, NULL, flags);
+#else
+	return table_beginscan(scan->ss_currentRelation, estate->es_snapshot, 0, NULL);
+#endif
+}
+
+/*
+ * From 19, a Hash Join sets aside the rows with a NULL key that it has to
+ * return, from either side, and returns them after all others.
+ */
+#define JOIN_SETS_NULL_KEYS_ASIDE (PG_VERSION_NUM >= 190000)
+
+typedef struct NullKeyedRows
+{
+	Tuplestorestate *outer;
+	Tuplestorestate *inner;
+} NullKeyedRows;
+
+static inline void
+swap_null_keyed_rows(HashJoinState *join, NullKeyedRows *rows)
+{
+#if JOIN_SETS_NULL_KEYS_ASIDE
+	HashState *hash = (HashState *) innerPlanState(join);
+	NullKeyedRows own = {join->hj_NullOuterTupleStore, hash->null_tuple_store};
+
+	join->hj_NullOuterTupleStore = rows->outer;
+	hash->null_tuple_store = rows->inner;
+	*rows = own;
+#endif
+}
+
+/* As ExecHashJoinOuterGetTuple() in nodeHashjoin.c does. */
+static inline void
+set_null_keyed_row_aside(HashJoinState *join, TupleTableSlot *row)
+{
+#if JOIN_SETS_NULL_KEYS_ASIDE
+	if (join->hj_NullOuterTupleStore == NULL)
+		join->hj_NullOuterTupleStore = ExecHashBuildNullTupleStore(join->hj_HashTable);
+	tuplestore_puttupleslot(join->hj_NullOuterTupleStore, row);
+#endif
+}
+
 /* The counter behind seq_tup_read.  The relation's pgstat_info must be set. */
 #if PG_VERSION_NUM >= 160000
 #define tuples_returned_of(rel) ((rel)->pgstat_info->counts.tuples_returned)
@@ -340,6 +490,13 @@ rte_group_keys(const RangeTblEntry *rte)
 #endif
 }
 
+/* Whether a view on this query would be a temporary one. */
+#if PG_VERSION_NUM >= 190000
+#define query_is_temporary(query) query_uses_temp_object(query, &(ObjectAddress){0})
+#else
+#define query_is_temporary(query) isQueryUsingTempRelation(query)
+#endif
+
 /* Whether the rewriter made this subquery out of a view. */
 static inline bool
 subquery_is_view(const RangeTblEntry *rte)
@@ -362,6 +519,19 @@ subquery_is_view(const RangeTblEntry *rte)
 #else
 #define guc_allocate_extra(size) malloc(size)
 #define schema_aclcheck(schema, role) pg_namespace_aclcheck(schema, role, ACL_USAGE)
+#endif
+
+#if PG_VERSION_NUM >= 190000
+#define create_shared_hash(name, entries, layout, flags) ShmemInitHash(name, entries, layout, flags)
+#define query_timer(query) ((query)->query_instr)
+#define query_timer_allocate(options) InstrAlloc(options)
+#define query_timer_milliseconds(timer) INSTR_TIME_GET_MILLISEC((timer)->total)
+#else
+#define create_shared_hash(name, entries, layout, flags) \
+	ShmemInitHash(name, entries, entries, layout, flags)
+#define query_timer(query) ((query)->totaltime)
+#define query_timer_allocate(options) InstrAlloc(1, options, false)
+#define query_timer_milliseconds(timer) (InstrEndLoop(timer), (timer)->total * 1000)
 #endif
 
 /* Before 15, a library asks for shared memory while it is being loaded. */
@@ -388,5 +558,12 @@ parameter_record(const char *name)
 	return *record;
 #endif
 }
+
+/* What RESET would give a parameter whose value is a string. */
+#if PG_VERSION_NUM >= 190000
+#define parameter_reset_string(record) ((record)->_string.reset_val)
+#else
+#define parameter_reset_string(record) (((struct config_string *) (record))->reset_val)
+#endif
 
 #endif /* CASEOPT_COMPAT_H */

@@ -14,6 +14,7 @@
 
 #include <math.h>
 
+#include "access/transam.h"
 #include "catalog/pg_statistic.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"

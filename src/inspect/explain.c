@@ -90,15 +90,17 @@ decisions_about(const char *query_string)
 
 	foreach(lc, QueryRewrite(analyze_statement(query_string, &nulls)))
 	{
+		/* With parameters the plan is a generic one; without, one that is used once. */
+		PlanRequest request = {.query_string = query_string,
+							   .cursor_options = CURSOR_OPT_PARALLEL_OK,
+							   .params = nulls->numParams > 0 ? NULL : nulls};
 		PlannedStmt *stmt;
 
 		/* A rule can add a NOTIFY. */
 		if (lfirst_node(Query, lc)->commandType == CMD_UTILITY)
 			continue;
 
-		/* With parameters the plan is a generic one; without, one that is used once. */
-		stmt = pg_plan_query(lfirst(lc), query_string, CURSOR_OPT_PARALLEL_OK,
-							 nulls->numParams > 0 ? NULL : nulls);
+		stmt = call_planner(pg_plan_query, lfirst(lc), &request);
 		decisions = list_concat(decisions, decisions_heard(listener, query_string));
 		check_privileges(stmt, query_string, nulls);
 	}

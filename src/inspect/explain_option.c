@@ -78,7 +78,7 @@ void
 explain_option_init(void)
 {
 	explain_id = GetExplainExtensionId("caseopt");
-	RegisterExtensionExplainOption("caseopt", handle_option);
+	register_boolean_explain_option("caseopt", handle_option);
 	prev_explain_per_plan = explain_per_plan_hook;
 	explain_per_plan_hook = explain_plan;
 }

@@ -110,13 +110,13 @@ login_setting(const char *name, Oid role, char **alter)
 static const char *
 server_preload_list(void)
 {
-	struct config_string *record = (struct config_string *) parameter_record(SESSION_PRELOAD);
+	struct config_generic *record = parameter_record(SESSION_PRELOAD);
 	ConfigVariable *head = NULL;
 	ConfigVariable *tail = NULL;
 	const char *list = "";
 
-	if (record->gen.reset_source <= PGC_S_ARGV)
-		return record->reset_val != NULL ? record->reset_val : "";
+	if (record->reset_source <= PGC_S_ARGV)
+		return parameter_reset_string(record) != NULL ? parameter_reset_string(record) : "";
 
 	ParseConfigFile(ConfigFileName, false, NULL, 0, 0, DEBUG1, &head, &tail);
 	ParseConfigFile(PG_AUTOCONF_FILENAME, false, NULL, 0, 0, DEBUG1, &head, &tail);

@@ -12,10 +12,9 @@
 #include "executor/instrument.h"
 #include "miscadmin.h"
 
+#include "common/compat.h"
 #include "track/count_calls.h"
 #include "track/statement_table.h"
-
-#define MS_PER_SECOND 1000.0
 
 typedef struct Call
 {
@@ -32,10 +31,8 @@ end_call(void *arg)
 {
 	Call *call = arg;
 
-	if (!call->estate->es_finished)
-		return;
-	InstrEndLoop(call->timer);
-	statement_table_add(&call->key, &call->note, call->timer->total * MS_PER_SECOND);
+	if (call->estate->es_finished)
+		statement_table_add(&call->key, &call->note, query_timer_milliseconds(call->timer));
 }
 
 pg_attribute_hot void
@@ -50,13 +47,13 @@ count_call(QueryDesc *query, int eflags, bool enclosed)
 	caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
 
 	/* pg_stat_statements and auto_explain take this if it exists, and need more than the time. */
-	if (query->totaltime == NULL)
-		query->totaltime = InstrAlloc(1, enclosed ? INSTRUMENT_ALL : INSTRUMENT_TIMER, false);
+	if (query_timer(query) == NULL)
+		query_timer(query) = query_timer_allocate(enclosed ? INSTRUMENT_ALL : INSTRUMENT_TIMER);
 
 	call = palloc(sizeof(Call));
 	call->on_end = (MemoryContextCallback){.func = end_call, .arg = call};
 	call->estate = query->estate;
-	call->timer = query->totaltime;
+	call->timer = query_timer(query);
 	call->key = (StatementKey){GetUserId(), MyDatabaseId, query->plannedstmt->queryId};
 	plan_note_read(query->plannedstmt, &call->note);
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &call->on_end);

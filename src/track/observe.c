@@ -15,11 +15,9 @@
 
 typedef struct Trial
 {
-	planner_hook_type planner;
+	Planner planner;
 	Query *parse;
-	const char *query_string;
-	int cursor_options;
-	ParamListInfo params;
+	const PlanRequest *request;
 } Trial;
 
 static void
@@ -27,14 +25,13 @@ plan_and_discard(void *arg)
 {
 	const Trial *trial = arg;
 
-	(void) trial->planner(trial->parse, trial->query_string, trial->cursor_options, trial->params);
+	(void) trial->planner(trial->parse, trial->request);
 }
 
 Reason
-observe_planning(planner_hook_type planner, Query *parse, const char *query_string,
-				 int cursor_options, ParamListInfo params)
+observe_planning(Planner planner, Query *parse, const PlanRequest *request)
 {
-	Trial trial = {planner, parse, query_string, cursor_options, params};
+	Trial trial = {planner, parse, request};
 	GuardedResult result = guarded_trial(plan_and_discard, &trial);
 
 	if (result == GUARDED_RETURNED)

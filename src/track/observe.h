@@ -7,13 +7,13 @@
 
 #include "optimizer/planner.h"
 
+#include "common/compat.h"
 #include "common/reason.h"
 
 /*
  * Plans the query only to fill the decision log, which must be open.  Returns
  * REASON_OBSERVED, or why that could not be done.
  */
-extern Reason observe_planning(planner_hook_type planner, Query *parse, const char *query_string,
-							   int cursor_options, ParamListInfo params);
+extern Reason observe_planning(Planner planner, Query *parse, const PlanRequest *request);
 
 #endif /* CASEOPT_TRACK_OBSERVE_H */

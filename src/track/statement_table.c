@@ -84,8 +84,8 @@ attach_memory(void)
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
 	table_lock = &GetNamedLWLockTranche(LOCK_TRANCHE)->lock;
 	by_usage = ShmemInitStruct("caseopt eviction", sort_space(), &found);
-	entries = ShmemInitHash("caseopt statements", caseopt_max_statements, caseopt_max_statements,
-							&layout, HASH_ELEM | HASH_FUNCTION | HASH_FIXED_SIZE);
+	entries = create_shared_hash("caseopt statements", caseopt_max_statements, &layout,
+								 HASH_ELEM | HASH_FUNCTION | HASH_FIXED_SIZE);
 	LWLockRelease(AddinShmemInitLock);
 }
 

@@ -45,7 +45,7 @@ replaced_view(Query *query, const ViewStmt *stmt)
 		return InvalidOid;
 
 	/* The checks and the lock are those that the statement is about to ask for. */
-	if (isQueryUsingTempRelation(query))
+	if (query_is_temporary(query))
 		name.relpersistence = RELPERSISTENCE_TEMP;
 	RangeVarGetAndCheckCreationNamespace(&name, AccessExclusiveLock, &relid);
 	return get_rel_relkind(relid) == RELKIND_VIEW ? relid : InvalidOid;

@@ -22,6 +22,7 @@
 #include "case/exec/target_list.h"
 #include "case/kernels/leaves.h"
 #include "case/lookup/lookup_rewrite.h"
+#include "common/compat.h"
 #include "common/may_raise.h"
 
 /* Kernels get this much for a batch even if work_mem is less. */
@@ -292,7 +293,8 @@ read_source(CaseNode *node)
 static bool
 read_batch(CaseNode *node)
 {
-	Instrumentation *bypassed = node->reads_grandchildren ? outerPlanState(node)->instrument : NULL;
+	NodeInstrumentation *bypassed =
+		node->reads_grandchildren ? outerPlanState(node)->instrument : NULL;
 	Program *program = &node->program;
 
 	if (bypassed != NULL)

@@ -181,6 +181,21 @@ read_batch(CaseProbeState *probe)
 	return true;
 }
 
+/* The slot must be empty. */
+static inline TupleTableSlot *
+store_row(CaseProbeState *probe, size_t row, TupleTableSlot *slot)
+{
+	for (int i = 0; i < probe->ncolumns; i++)
+	{
+		Column *column = probe->batch.columns[i];
+
+		source_load(probe->node.program.source, column);
+		slot->tts_values[i] = (Datum) column->values[row];
+		slot->tts_isnull[i] = mask_has(&column->nulls, row);
+	}
+	return ExecStoreVirtualTuple(slot);
+}
+
 static TupleTableSlot *
 next_row(CustomScanState *css)
 {
@@ -213,16 +228,8 @@ next_row(CustomScanState *css)
 		node->position = row + 1;
 	} while (unlikely(mask_has(&node->undecided, row)) && !case_node_interpret_row(node, row));
 
-	for (int i = 0; i < probe->ncolumns; i++)
-	{
-		Column *column = probe->batch.columns[i];
-
-		source_load(node->program.source, column);
-		slot->tts_values[i] = (Datum) column->values[row];
-		slot->tts_isnull[i] = mask_has(&column->nulls, row);
-	}
 	probe->rows_returned++;
-	return ExecStoreVirtualTuple(slot);
+	return store_row(probe, row, slot);
 }
 
 JoinTable *
@@ -237,7 +244,6 @@ case_probe_take_table(CaseNode *node)
 	return probe->table;
 }
 
-/* The join stops at the first key that is NULL, unless it keeps the row all the same. */
 static void
 interpret_keys(CaseProbeState *probe, size_t row)
 {
@@ -245,7 +251,7 @@ interpret_keys(CaseProbeState *probe, size_t row)
 	bool keyed = true;
 
 	case_node_interpret_row(node, (int) row);
-	for (int i = 0; i < probe->nkeys && (keyed || core_join_keeps_outer(probe->join)); i++)
+	for (int i = 0; i < probe->nkeys && (keyed || core_join_hashes_nulls(probe->join)); i++)
 	{
 		ProbeKey *key = &probe->keys[i];
 		bool isnull;
@@ -280,7 +286,7 @@ compute_keys(CaseProbeState *probe, const Mask *rows)
 		case_node_run(node, step, &reached);
 		deferred |= reached & step->deferred;
 		batch->keyed &= ~(step->deferred | step->nulls);
-		reached = core_join_keeps_outer(probe->join) ? *rows & ~deferred : batch->keyed;
+		reached = core_join_hashes_nulls(probe->join) ? *rows & ~deferred : batch->keyed;
 	}
 
 	for (int i = 0; i < probe->nkeys; i++)
@@ -323,11 +329,26 @@ take_remaining_rows(CaseNode *node)
 	mask_keep_range(&source->live, first, BATCH_ROWS);
 }
 
+/* The stock join returns these in its own time, when it runs to its end. */
+static void
+hand_over_null_keys(CaseProbeState *probe)
+{
+	TupleTableSlot *slot = probe->node.css.ss.ps.ps_ResultTupleSlot;
+	Mask *live = &probe->batch.source->live;
+	Mask unkeyed = *live & ~probe->batch.keyed;
+
+	foreach_row(row, unkeyed)
+	{
+		set_null_keyed_row_aside(probe->join, store_row(probe, row, ExecClearTuple(slot)));
+	}
+	*live &= ~unkeyed;
+}
+
 const ProbeBatch *
 case_probe_next_batch(CaseNode *node)
 {
 	CaseProbeState *probe = (CaseProbeState *) node;
-	Instrumentation *instrument = node->css.ss.ps.instrument;
+	NodeInstrumentation *instrument = node->css.ss.ps.instrument;
 	Source *source = node->program.source;
 	bool found;
 	int count = 0;
@@ -342,6 +363,8 @@ case_probe_next_batch(CaseNode *node)
 		compute_keys(probe, &probe->batch.source->live);
 		count = mask_count(&probe->batch.source->live);
 		node->counters[COUNTER_PROBED_ROWS] += count;
+		if (JOIN_SETS_NULL_KEYS_ASIDE && core_join_keeps_outer(probe->join))
+			hand_over_null_keys(probe);
 	}
 	else if (!node->rescanned)
 		forget_table(probe);

@@ -39,7 +39,7 @@ void
 counters_count_rows(CaseNode *node)
 {
 	Source *source = node->program.source;
-	Instrumentation *child = outerPlanState(node)->instrument;
+	NodeInstrumentation *child = outerPlanState(node)->instrument;
 	uint64 *counters = node->counters + FIXED_COUNTERS;
 	Mask rows;
 	ListCell *lc;
@@ -53,7 +53,7 @@ counters_count_rows(CaseNode *node)
 		child->tuplecount += mask_count(&rows);
 	if (case_node_reads_pages(node) && node->input->instrument != NULL)
 	{
-		Instrumentation *scan = node->input->instrument;
+		NodeInstrumentation *scan = node->input->instrument;
 
 		scan->tuplecount += mask_count(&rows);
 		scan->nfiltered1 += node->position - node->counted_rows - mask_count(&rows);

@@ -93,7 +93,7 @@ next_page(HeapSource *heap)
 
 	/* A parallel scan has been given its descriptor by now. */
 	if (scan->ss_currentScanDesc == NULL)
-		scan->ss_currentScanDesc = table_beginscan(relation, scan->ps.state->es_snapshot, 0, NULL);
+		scan->ss_currentScanDesc = begin_sequential_scan(scan);
 	desc = (HeapScanDesc) scan->ss_currentScanDesc;
 
 	if (!table_scan_getnextslot(&desc->rs_base, ForwardScanDirection, scan->ss_ScanTupleSlot))
@@ -181,7 +181,7 @@ static bool
 next_batch(Source *source)
 {
 	HeapSource *heap = (HeapSource *) source;
-	Instrumentation *instrument = heap->scan->ss.ps.instrument;
+	NodeInstrumentation *instrument = heap->scan->ss.ps.instrument;
 	int pages = heap->page_limit;
 
 	if (instrument != NULL)

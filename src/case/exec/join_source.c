@@ -434,7 +434,7 @@ static bool
 next_batch(Source *source)
 {
 	JoinSource *joined = (JoinSource *) source;
-	Instrumentation *instrument = joined->join->js.ps.instrument;
+	NodeInstrumentation *instrument = joined->join->js.ps.instrument;
 	bool found;
 
 	if (joined->table == NULL && read_stock_join(joined))

@@ -12,6 +12,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "executor/executor.h"
 #include "executor/hashjoin.h"
 #include "miscadmin.h"
@@ -89,19 +90,21 @@ core_join_mark_matched(HashJoinState *join, const bool *matched)
 
 /*
  * At the end of its outer rows, ExecHashJoinImpl() in nodeHashjoin.c goes on
- * to the unmatched inner ones if it has a slot for them, and then to the next
- * batch.  On the way it would detach from a shared table, which the last
- * process to do so frees, and a worker that starts later would do nothing.  But
- * it detaches only from a current batch, and attaches only to one not yet done.
+ * to the unmatched inner ones if it has a slot for them, to any that it has set
+ * aside, and then to the next batch.  On the way it would detach from a shared
+ * table, which the last process to do so frees, and a worker that starts later
+ * would do nothing.  But it detaches only from a current batch, and attaches
+ * only to one not yet done.
  */
 CoreJoinPause
 core_join_suspend(HashJoinState *join)
 {
 	HashJoinTable table = join->hj_HashTable;
-	CoreJoinPause pause = {join->hj_JoinState, join->hj_NullOuterTupleSlot};
+	CoreJoinPause pause = {.state = join->hj_JoinState, .null_outer = join->hj_NullOuterTupleSlot};
 
 	Assert(table->nbatch == 1 && table->curbatch == 0);
 	join->hj_NullOuterTupleSlot = NULL;
+	swap_null_keyed_rows(join, &pause.null_keyed);
 	if (table->parallel_state != NULL)
 	{
 		table->curbatch = -1;
@@ -117,6 +120,7 @@ core_join_restore(HashJoinState *join, CoreJoinPause pause)
 
 	join->hj_JoinState = pause.state;
 	join->hj_NullOuterTupleSlot = pause.null_outer;
+	swap_null_keyed_rows(join, &pause.null_keyed);
 	if (table->parallel_state != NULL)
 	{
 		table->curbatch = 0;

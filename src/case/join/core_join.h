@@ -31,6 +31,13 @@ core_join_keeps_inner(const HashJoinState *join)
 		   join->js.jointype == JOIN_FULL;
 }
 
+/* Does it go on to an outer row's later keys when one is NULL? */
+static inline bool
+core_join_hashes_nulls(const HashJoinState *join)
+{
+	return core_join_keeps_outer(join) && !JOIN_SETS_NULL_KEYS_ASIDE;
+}
+
 /* These two need the table built.  Is all of it in memory, and how many rows has it? */
 extern bool core_join_is_in_memory(const HashJoinState *join);
 extern double core_join_count_rows(const HashJoinState *join);
@@ -62,6 +69,7 @@ typedef struct CoreJoinPause
 {
 	int state;
 	TupleTableSlot *null_outer;
+	NullKeyedRows null_keyed;
 } CoreJoinPause;
 
 /*

@@ -14,6 +14,7 @@
 #include "optimizer/tlist.h"
 
 #include "case/plan/group_rows.h"
+#include "common/compat.h"
 #include "common/group_count.h"
 
 Path *

@@ -18,6 +18,7 @@
 #include "utils/float.h"
 #include "utils/typcache.h"
 
+#include "common/compat.h"
 #include "preimage/rules/monotonic.h"
 #include "preimage/rules/numeric_solve.h"
 #include "preimage/rules/rules.h"
@@ -32,7 +33,7 @@ call_float_bucket(const Monotonic *self, Datum input, bool *fails)
 
 	if (isnan(DatumGetFloat8(input)))
 	{
-		*fails = true;
+		*fails = !WIDTH_BUCKET_TAKES_NAN;
 		input = Float8GetDatum(get_float8_infinity());
 	}
 	return DirectFunctionCall4(width_bucket_float8, input, args[1], args[2], args[3]);
@@ -104,6 +105,7 @@ numeric_bucket_rule(PG_FUNCTION_ARGS)
 	PreimageRequest *request = PG_GETARG_PREIMAGE_REQUEST();
 	int32 count = DatumGetInt32(request->args[3]);
 	Buckets buckets = {.start = request->args[1], .count = decimal_from_integer(count)};
+	bool falls;
 
 	if (count <= 0 || count > MAX_BUCKETS || !decimal_is_moderate(request->args[1]) ||
 		!decimal_is_moderate(request->args[2]))
@@ -111,8 +113,14 @@ numeric_bucket_rule(PG_FUNCTION_ARGS)
 	buckets.width = decimal_subtract(request->args[2], buckets.start);
 	if (decimal_sign(buckets.width) == 0 || !decimal_is_moderate(buckets.width))
 		PG_RETURN_PREIMAGE(PREIMAGE_DECLINED);
-	PG_RETURN_PREIMAGE(decimal_preimage(
-		request, (DecimalFunction){solve_bucket, &buckets, decimal_sign(buckets.width) < 0}));
+
+	falls = decimal_sign(buckets.width) < 0;
+	if (WIDTH_BUCKET_TAKES_NAN && preimage_is_wanted(request, Int32GetDatum(falls ? 0 : count + 1)))
+		request->add(
+			request,
+			preimage_after(order_nonfinite(order_of_type(NUMERICOID), get_float8_infinity())),
+			preimage_last());
+	PG_RETURN_PREIMAGE(decimal_preimage(request, (DecimalFunction){solve_bucket, &buckets, falls}));
 }
 
 static int

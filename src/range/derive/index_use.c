@@ -37,7 +37,7 @@ index_could_use(PlannerInfo *root, const Var *column, IndexKind kind)
 
 		for (int key = 0; key < index->nkeycolumns; key++)
 			if (index->indexkeys[key] == column->varattno && is_of_kind(index, key, kind))
-				return !relation_has_unique_index_for(root, rel, NIL, NIL, NIL);
+				return !filters_match_unique_index(root, rel);
 	}
 	return false;
 }

@@ -122,7 +122,7 @@ append_rows(PlannerInfo *root, RelOptInfo *rel, List *paths)
 	AppendPath *append;
 
 	ends->reltarget = rel->reltarget;
-	append = create_append_path(root, ends, paths, NIL, NIL, NULL, 0, false, -1);
+	append = create_plain_append_path(root, ends, paths);
 	return (Path *) create_projection_path(root, rel, &append->path, rel->reltarget);
 }
 

@@ -174,37 +174,36 @@ place_in_query_level(PlannerInfo *root, RelOptInfo *planned)
 }
 
 static void
-begin_planning(Query *parse, const char *query_string, int cursor_options, ParamListInfo params,
-			   StatementSurvey *survey)
+begin_planning(Query *parse, const PlanRequest *request, StatementSurvey *survey)
 {
 	planning = palloc(sizeof(Planning));
-	*planning = (Planning){.query_string = query_string,
-						   .cursor_options = cursor_options,
-						   .has_parameter_values = params != NULL,
-						   .scans_every_table = cursor_may_be_updated(parse, cursor_options),
-						   .survey = survey,
-						   .inlined = inlined_note_calls(parse)};
+	*planning =
+		(Planning){.query_string = request->query_string,
+				   .cursor_options = request->cursor_options,
+				   .has_parameter_values = request->params != NULL,
+				   .scans_every_table = cursor_may_be_updated(parse, request->cursor_options),
+				   .survey = survey,
+				   .inlined = inlined_note_calls(parse)};
 	view_link_prepare(parse);
 }
 
 pg_attribute_hot PlannedStmt *
-ranges_plan(planner_hook_type planner, Query *parse, const char *query_string, int cursor_options,
-			ParamListInfo params, StatementSurvey *survey)
+ranges_plan(Planner planner, Query *parse, const PlanRequest *request, StatementSurvey *survey)
 {
-	Query *original = options_declare_cursor(cursor_options) ? copyObject(parse) : NULL;
+	Query *original = options_declare_cursor(request->cursor_options) ? copyObject(parse) : NULL;
 	PlannedStmt *stmt;
 	PlannedStmt *stock;
 
-	begin_planning(parse, query_string, cursor_options, params, survey);
-	stmt = planner(parse, query_string, cursor_options, params);
+	begin_planning(parse, request, survey);
+	stmt = planner(parse, request);
 	local_scan_assert_no_hint_is_left(stmt);
 	if (original == NULL || !planning->made_ranges)
 		return stmt;
 
 	/* A range can lead to a plan with which a cursor can do less, and then stock's plan stays. */
 	planning = NULL;
-	stock = planner(original, query_string, cursor_options, params);
-	if (cursor_can_do_as_much(stmt, stock, cursor_options))
+	stock = planner(original, request);
+	if (cursor_can_do_as_much(stmt, stock, request->cursor_options))
 		return stmt;
 	if (decisions_wanted())
 		decisions_revoke(REASON_CURSOR_WOULD_DO_LESS);

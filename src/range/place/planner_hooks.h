@@ -7,6 +7,7 @@
 
 #include "optimizer/planner.h"
 
+#include "common/compat.h"
 #include "range/planning.h"
 
 /*
@@ -14,8 +15,8 @@
  * scribbles on "parse", as the planner does, and sets "planning", which the
  * caller restores.
  */
-extern PlannedStmt *ranges_plan(planner_hook_type planner, Query *parse, const char *query_string,
-								int cursor_options, ParamListInfo params, StatementSurvey *survey);
+extern PlannedStmt *ranges_plan(Planner planner, Query *parse, const PlanRequest *request,
+								StatementSurvey *survey);
 
 /* The rest may be called only while "planning" is set. */
 
