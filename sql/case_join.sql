@@ -6,6 +6,7 @@ SET max_parallel_workers_per_gather = 0;
 SET enable_mergejoin = off;
 SET enable_nestloop = off;
 SET jit = off;
+DO $$ BEGIN PERFORM set_config(name, 'off', false) FROM pg_settings WHERE name = 'enable_eager_aggregate'; END $$;
 
 CREATE FUNCTION nodes_of(query text, condition text) RETURNS SETOF jsonb LANGUAGE sql AS $$
   SELECT jsonb_path_query(line::jsonb, format('strict $.** ? (%s)', condition)::jsonpath)

@@ -94,7 +94,10 @@ CREATE TABLE number AS SELECT row_number() OVER () AS id, n, CASE WHEN abs(n) <>
 SELECT * FROM kernels('number', 'round(n)', 'round(n, 2)', 'round(n, 18)', 'round(n, -1)', 'trunc(n)', 'trunc(n, (id % 7 - 2)::int)',
   'floor(n)', 'ceil(n)', 'floor(n / 3)', 'floor(n / 0.7)', 'ceil(n / 50.0)', 'trunc(n / -7)', 'floor(n / 30000000000000001)',
   'round(n / 3)', 'trunc(n / 3, 1)', 'n::float8', 'trunc(f)', 'id::int::bool', '(n > 1)::int', '(n > 1)::text',
-  'floor(1 / n)', 'width_bucket(n, 0, 100, 7)', 'width_bucket(f, 0, 100, 7)');
+  'floor(1 / n)');
+-- NaN is an error before 19.
+SELECT expression, interpreted <> 'DIFFERENT' AS as_in_stock
+FROM kernels('number', 'width_bucket(n, 0, 100, 7)', 'width_bucket(f, 0, 100, 7)', 'width_bucket(f, 100, 0, 7)');
 SELECT * FROM kernels('number WHERE id <> 1217', 'width_bucket(n, 100, -2.5, 7)', 'width_bucket(n, -100, 50, 12)',
   'width_bucket(n, 0, 2.75, 11)', 'width_bucket(n, 0, 3, 3)', 'width_bucket(n, 0, 90000000000000003, 3)', 'width_bucket(f, 0, 100, 7)');
 SELECT e, kernel(e, 'number'), kernel(format('CASE WHEN id > 1 THEN %s END', e), 'number LIMIT 1') AS unfetched

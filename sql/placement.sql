@@ -33,8 +33,8 @@ BEGIN
     FOR line IN EXECUTE format('EXPLAIN (COSTS OFF %s) %s', options, query) LOOP
         line := regexp_replace(line, '::(timestamp with(out)? time zone|double precision|[a-z.]+)| 00:00:00', '', 'g');
         line := regexp_replace(line, ' \(actual .*|^[ >-]+', '', 'g');
-        line := regexp_replace(line, '\(InitPlan \d+\)\.col1|\$0', '(InitPlan)', 'g');
-        IF line ~ 'Scan (using|on)|Cond:|^(One-Time )?Filter:|Subplans Removed' THEN
+        line := regexp_replace(line, '\(InitPlan \w+\)\.col1|\$0', '(InitPlan)', 'g');
+        IF line ~ 'Scan (using|on)|Cond:|^(One-Time )?Filter:|Subplans Removed' AND line !~ '^Replaces' THEN
             RETURN NEXT line;
         END IF;
     END LOOP;

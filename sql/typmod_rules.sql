@@ -71,7 +71,7 @@ SELECT e, expression_type(e) FROM unnest(ARRAY[
 -- Widening.
 SELECT e, expression_type(e) FROM unnest(ARRAY[
     'COALESCE(cost, price)', 'COALESCE(price, rate)', 'COALESCE(v5, v9)', 'COALESCE(c3, c5)',
-    'COALESCE(c3, NULL)', 'COALESCE(b3, b5)', 'COALESCE(vb3, vb5)', 'COALESCE(ts0, ts3)',
+    'COALESCE(c3, NULL, c3)', 'COALESCE(b3, b5)', 'COALESCE(vb3, vb5)', 'COALESCE(ts0, ts3)',
     'COALESCE(tz0, tz3)', 'COALESCE(tm0, tm3)', 'COALESCE(tt0, tt3)', 'COALESCE(i0, i3)',
     'COALESCE(days, i3)', 'COALESCE(a5, a9)', 'COALESCE(a5[1], v9)',
     'COALESCE(v5 COLLATE "C", v9)', 'COALESCE(a5, a9) COLLATE "C"']) e;
@@ -136,7 +136,7 @@ SELECT q, query_type(q) FROM unnest(ARRAY[
     'SELECT (SELECT COALESCE(t.price, u.cost) FROM t u WHERE id = 1) AS c FROM t',
     'WITH w AS MATERIALIZED (SELECT COALESCE(price, cost) AS c FROM t) SELECT (SELECT c FROM w LIMIT 1)',
     'WITH w AS (SELECT COALESCE(price, cost) AS c FROM t) SELECT c FROM (WITH w AS (SELECT loose AS c FROM t) TABLE w) s',
-    'SELECT COALESCE(c, NULL) AS c FROM (SELECT COALESCE(price, NULL) AS c FROM t) a FULL JOIN (SELECT cost AS c FROM t) b USING (c)',
+    'SELECT COALESCE(c, NULL, c) AS c FROM (SELECT COALESCE(price, NULL, price) AS c FROM t) a FULL JOIN (SELECT cost AS c FROM t) b USING (c)',
     'SELECT c FROM (SELECT price AS c FROM t) a FULL JOIN (SELECT cost AS c FROM t) b USING (c)',
     'WITH RECURSIVE r(n, c) AS (SELECT 1, COALESCE(price, cost) FROM t UNION SELECT n + 1, c / 7 FROM r WHERE n < 3) SELECT c FROM r'
     ]) q;

@@ -71,7 +71,9 @@ SET caseopt.keep_typmod = on;
 
 -- A view over a temporary table is temporary, and replaces no permanent one.
 CREATE TEMP TABLE scratch (LIKE t);
+\set VERBOSITY terse
 CREATE OR REPLACE VIEW view AS SELECT COALESCE(cost, NULL) AS c FROM scratch;
+\set VERBOSITY default
 SELECT type_in('pg_temp.view'), type_in('typmod_views.view');
 DROP TABLE scratch CASCADE;
 

@@ -461,6 +461,25 @@ class Pages(Forms):
             self.same(self.page(condition))
 
 
+class Buckets(Forms):
+    table = "gauge"
+
+    def test_nan_goes_with_infinity(self):
+        if self.major < 19:
+            self.skipTest("width_bucket() raises an error for NaN")
+        self.db.run("""
+            CREATE TABLE gauge AS SELECT n, n::float8 AS f
+            FROM (SELECT generate_series(0, 999) UNION SELECT unnest('{NaN, Infinity}'::numeric[])) s(n);
+            CREATE INDEX ON gauge (n);
+            CREATE INDEX ON gauge (f)
+        """)
+        for column in "nf":
+            rising, falling = (f"width_bucket({column}, {ends}, 9)" for ends in ["0, 990", "990, 0"])
+            for condition in [f"{rising} = 10", f"{rising} > 9", f"{falling} = 0"]:
+                self.assertIn(("NaN", "NaN"), self.assertReadsFew(self.query(condition)))
+            self.narrowed(f"{rising} < 2", f"{falling} = 1")
+
+
 class NullSafe(Forms):
     def test_constants_and_parameters(self):
         self.narrowed("id IS NOT DISTINCT FROM 7", "date '2023-01-01' IS NOT DISTINCT FROM day")

@@ -20,7 +20,7 @@ CREATE VIEW odd_keys AS SELECT CASE WHEN random() < 2 THEN price END AS c,
     COALESCE(price, (SELECT min(cost) FROM t)) AS d, GREATEST(generate_series(1, 2)::numeric(8,2), price) AS e
     FROM t GROUP BY 1, 2, 3;
 CREATE VIEW rolled AS SELECT COALESCE(price, cost) AS c, count(*) FROM t GROUP BY ROLLUP (1);
-CREATE VIEW branches AS SELECT COALESCE(cost, NULL) AS c FROM t GROUP BY 1
+CREATE VIEW branches AS SELECT CASE WHEN f THEN cost END AS c FROM t GROUP BY 1
     UNION SELECT d FROM t UNION ALL SELECT NULL UNION SELECT 0.00;
 CREATE RECURSIVE VIEW halves (n, c) AS SELECT 1, COALESCE(price, cost) FROM t
     UNION ALL SELECT n + 1, c / 2 FROM halves WHERE n < 3;
