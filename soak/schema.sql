@@ -29,6 +29,8 @@ SELECT * FROM wide v WHERE CASE WHEN f THEN k <> 3 ELSE md5(s) > '2' END;
 -- Narrow tables.
 CREATE STATISTICS odd_statistics ON (floor(n)), k FROM odd;
 CREATE UNIQUE INDEX ON hashed (id);
+ALTER TABLE listed_0 ALTER k SET NOT NULL;
+ALTER TABLE ranged_0 ALTER ts SET NOT NULL;
 CREATE UNIQUE INDEX ON listed (k, f, id);
 CREATE INDEX ON ranged_3 (floor(x));
 INSERT INTO computed (id, ts, x, n, s, f) SELECT id, ts, x, n, s, f FROM origin;

@@ -255,6 +255,11 @@ class Barriers(Guards):
             {PARALLEL} SET enable_seqscan = off""")
         self.same("SELECT count(*) FROM parts WHERE ts::date = chosen()")
 
+        beside = "SELECT count(*), (SELECT max(x) FROM ev) FROM part WHERE ts::date = chosen()"
+        self.db.run("RESET enable_seqscan")
+        self.same(beside)
+        self.assertPlan(beside, "Gather")
+
     def test_row_that_moves_into_the_range_while_locked(self):
         # The scan passes the first row on, and LockRows returns its later version.
         writer, watcher = self.home.connect(), self.home.connect()
@@ -368,6 +373,17 @@ class Pruning(Guards):
 
     def test_the_other_partitions_of_such_a_table_are_pruned(self):
         self.assertNotIn("log_1", self.db.plan("SELECT * FROM top WHERE tenant + 1 = 4"))
+
+    def test_not_null_in_one_partition_only(self):
+        self.db.run("""
+            CREATE TABLE mixed (k int, a int, b int) PARTITION BY LIST (k);
+            CREATE TABLE mixed_1 PARTITION OF mixed (a NOT NULL) FOR VALUES IN (1);
+            CREATE TABLE mixed_2 PARTITION OF mixed FOR VALUES IN (2);
+            CREATE INDEX ON mixed (a);
+            CREATE INDEX ON mixed (b);
+            INSERT INTO mixed VALUES (1, 1, NULL), (2, NULL, NULL), (2, 5, NULL), (2, NULL, 7)""")
+        self.same("SELECT * FROM mixed WHERE coalesce(nullif(a, 0), b) = 7")
+        self.same("SELECT * FROM mixed WHERE (CASE WHEN k > 0 THEN a ELSE b END) IS NULL")
 
     def test_not_null_beside_a_range(self):
         """The range alone prunes, since some releases would lose the default with both."""

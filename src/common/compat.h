@@ -267,6 +267,27 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 }
 #endif
 
+/* From 19, eval_const_expressions() takes a NOT NULL column's word for it. */
+static inline Node *
+fold_without_constraints(PlannerInfo *root, Node *node)
+{
+#if PG_VERSION_NUM >= 190000
+	PlannerGlobal glob = *root->glob;
+	PlannerInfo unaware = *root;
+
+	glob.rel_notnullatts_hash = NULL;
+	unaware.glob = &glob;
+	node = eval_const_expressions(&unaware, node);
+	root->glob->invalItems = glob.invalItems;
+	return node;
+#else
+	return eval_const_expressions(root, node);
+#endif
+}
+
+/* From 18, a worker does the start-up pruning of the whole plan, not only of its own part. */
+#define WORKERS_PRUNE_WHOLE_PLAN (PG_VERSION_NUM >= 180000)
+
 /* Do the relation's own filters give each column of a unique index one value? */
 #if PG_VERSION_NUM >= 190000
 #define filters_match_unique_index(root, rel) relation_has_unique_index_for(root, rel, NIL, NULL)

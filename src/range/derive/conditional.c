@@ -21,6 +21,7 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
+#include "common/compat.h"
 #include "common/expr_build.h"
 #include "common/guarded.h"
 #include "range/budget.h"
@@ -215,12 +216,13 @@ arms_of(Expr *conditional)
 	return arms_of_nullif(castNode(NullIfExpr, conditional));
 }
 
+/* The result also serves sibling partitions, whose constraints may differ. */
 static void
 fold_test(void *arg)
 {
 	Expansion *expansion = arg;
 
-	expansion->test = (Expr *) eval_const_expressions(expansion->root, (Node *) expansion->test);
+	expansion->test = (Expr *) fold_without_constraints(expansion->root, (Node *) expansion->test);
 }
 
 /* The filter as it applies to one arm's result, or NULL if it raises for that result. */
