@@ -83,6 +83,18 @@ FETCH open \gdesc
 COMMIT;
 CLOSE held;
 SELECT assigned('EXECUTE declared') AS rounds_in_stock_too;
+DO $$
+DECLARE
+    indirect refcursor = 'indirect';
+    fetched record;
+BEGIN
+    OPEN indirect FOR EXECUTE 'EXECUTE outside';
+    FOR fetched IN EXECUTE 'FETCH FIRST FROM indirect' LOOP
+        fetched.c = 0.125;
+    END LOOP;
+    RAISE NOTICE '%', fetched.c;
+END
+$$;
 
 -- A record field never starts to round, whatever calls the function.
 CREATE FUNCTION eighth() RETURNS numeric LANGUAGE plpgsql IMMUTABLE AS $$

@@ -313,6 +313,8 @@ typmod_after_utility(const TypmodUtility *utility, const PlannedStmt *stmt)
 
 		if (cursor != NULL && cursor->queryDesc != NULL)
 			prepared_update_portal(utility->portal, cursor->queryDesc->tupDesc);
+		else if (cursor != NULL && cursor->tupDesc != NULL)
+			prepared_update_portal(utility->portal, cursor->tupDesc);
 	}
 }
 
