@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 
 from scripts.client import Connection
 from scripts.cluster import CRASH, PORT, SUPERUSER, Cluster
@@ -21,8 +22,8 @@ SETTINGS = {
 class Twins:
     """`with` starts the cluster and fills it, and removes it at the end."""
 
-    def __init__(self) -> None:
-        self.cluster = Cluster(SETTINGS)
+    def __init__(self, settings: Mapping[str, object] = SETTINGS) -> None:
+        self.cluster = Cluster(settings)
         major = self.cluster.installation.major
         self.traits = {f"pg{n}" if major >= n else f"before{n}" for n in range(14, 20)}
         self._connections: dict[str, Connection] = {}
