@@ -37,7 +37,7 @@ endif
 # docs/development.md describes these.
 export PG_CONFIG
 RUN = python3 -B -m
-.PHONY: deps test soak demo bench bench-docs lint dist deb
+.PHONY: deps test soak stress demo bench bench-docs lint dist deb
 
 deps:
 	@scripts/deps.sh
@@ -49,11 +49,15 @@ soak: deps
 	@$(RUN) soak $(if $(SEED),--seed $(SEED)) $(if $(QUERIES),--queries $(QUERIES)) \
 		$(if $(MINUTES),--minutes $(MINUTES)) $(if $(ONLY),--only $(ONLY))
 
+stress: deps
+	@$(RUN) soak.stress $(if $(SEED),--seed $(SEED)) $(if $(MINUTES),--minutes $(MINUTES))
+
 demo: deps
 	@$(RUN) bench.demo
 
 bench: deps
-	@$(RUN) bench --only '$(value ONLY)' $(if $(ROWS),--rows $(ROWS))
+	@$(RUN) bench --only '$(value ONLY)' $(if $(ROWS),--rows $(ROWS)) \
+		$(if $(SUITE),--suite '$(SUITE)')
 
 bench-docs: deps
 	@$(RUN) bench --write-docs

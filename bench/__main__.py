@@ -12,10 +12,10 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
-from bench import harm, pgbench, report, workloads
+from bench import application, harm, pgbench, report, workloads
 from bench.duckdb import DuckDB
 from bench.report import BARE, CASEOPT, DUCKDB, EXPLICIT, JIT, STOCK, Measurement
-from bench.server import connect_caseopt, connect_stock, loaded_cluster, progress
+from bench.server import connect_caseopt, connect_stock, loaded_cluster, progress, restored_cluster
 from bench.timing import analyzing, executing, race
 from bench.workloads import Workload
 from scripts.client import Row
@@ -54,8 +54,8 @@ def measure(workload: Workload, cluster: Cluster, duckdb: DuckDB | None) -> Meas
         runs = race(contenders)
 
     for name, run in runs.items():
-        bag = by_value if name == DUCKDB else Counter
-        if name != BARE and bag(run.rows) != bag(runs[STOCK].rows):
+        essence = len if not workload.one_answer else by_value if name == DUCKDB else Counter
+        if name != BARE and essence(run.rows) != essence(runs[STOCK].rows):
             raise CommandError(f"{workload.name}: {name} and {STOCK} give different results")
     return Measurement(workload, {name: run.seconds for name, run in runs.items()})
 
@@ -77,6 +77,22 @@ def measure_all(chosen: list[Workload], cluster: Cluster, peers: set[str]) -> li
     return measurements
 
 
+def measure_suite(directory: Path, only: re.Pattern[str]) -> list[Measurement]:
+    """A user's workload: setup.sql makes the tables, and every other file holds a query."""
+    setup = directory / "setup.sql"
+    files = sorted(set(directory.rglob("*.sql")) - {setup})
+    names = [str(file.relative_to(directory).with_suffix("")) for file in files]
+    chosen = [
+        Workload(name, "", file.read_text(), one_answer=False)
+        for name, file in zip(names, files)
+        if only.search(name)
+    ]
+    if not setup.exists() or not chosen:
+        raise CommandError(f"{directory} needs a setup.sql and a query; see docs/benchmarks.md")
+    with restored_cluster(setup) as cluster:
+        return measure_all(chosen, cluster, set())
+
+
 def machine() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     models = re.findall(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else []
@@ -96,29 +112,41 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("--only", default="", type=re.compile, help="workloads, by regex")
     parser.add_argument("--rows", type=int, help="one table size, instead of 1 and 10 million")
+    parser.add_argument("--suite", type=Path, help="a directory of queries, instead of ours")
     parser.add_argument("--write-docs", action="store_true", help="update docs/benchmarks.md")
     args = parser.parse_args()
     if args.rows is not None and args.rows < 1:
         parser.error("--rows must be positive")
-    if args.write_docs and args.only.pattern:
-        parser.error("--write-docs needs every workload, so it cannot go with --only")
+    if args.write_docs and (args.only.pattern or args.suite):
+        parser.error("--write-docs needs every workload, so it cannot go with --only or --suite")
     return args
 
 
 def main() -> int:
     args = arguments()
+    if args.suite:
+        suite = measure_suite(args.suite.resolve(), args.only)
+        print(f"\n{report.table(suite)}\n\n{report.summary({str(args.suite): suite})}")
+        return 0
+
     sizes = [args.rows] if args.rows else [1_000_000, 10_000_000]
 
     def chosen(candidates: list[Workload]) -> list[Workload]:
         return [workload for workload in candidates if args.only.search(workload.name)]
 
     peers: set[str] = set()
-    by_size = {}
+    whole, by_size = {}, {}
     for rows in sizes:
-        if growing := chosen([*workloads.growing_with_rows(rows), *harm.plans()]):
+        pages = chosen(application.queries()) if rows == sizes[0] else []
+        growing = chosen([*workloads.growing_with_rows(rows), *harm.plans()])
+        if pages or growing:
             with loaded_cluster(rows, "trips.sql", "related.sql") as cluster:
-                by_size[f"{rows:,} rows"] = measure_all(growing, cluster, peers)
-    tables = {title: report.table(measurements) for title, measurements in by_size.items()}
+                if pages:
+                    whole[f"Application, {rows:,} rows"] = measure_all(pages, cluster, peers)
+                if growing:
+                    by_size[f"{rows:,} rows"] = measure_all(growing, cluster, peers)
+    tables = {"Whole workloads": report.summary(whole)} if whole else {}
+    tables.update({title: report.table(each) for title, each in {**whole, **by_size}.items()})
 
     large = chosen([*workloads.growing_with_text(), *harm.planning()])
     overhead = args.only.search(pgbench.NAME)

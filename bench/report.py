@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from dataclasses import dataclass
 
 from bench.timing import milliseconds, three_digits
@@ -41,6 +42,25 @@ def table(measurements: list[Measurement]) -> str:
             + [milliseconds(s[name]) if name in s else "" for name in contenders]
             + [ratio(m.speedup)]
             + [f"{s[CASEOPT] / s[name]:.2f}" if name in s else "" for name in peers]
+        )
+    return markdown(lines, text_columns=2)
+
+
+def summary(suites: dict[str, list[Measurement]]) -> str:
+    """A line for each whole workload."""
+    lines = [["Workload", "Worst query", "Its speed-up", "Queries", "Gain 1.5x", "Geometric mean"]]
+    for title, measurements in suites.items():
+        speedups = [m.speedup for m in measurements]
+        worst = min(measurements, key=lambda m: m.speedup)
+        lines.append(
+            [
+                title,
+                worst.workload.name,
+                ratio(worst.speedup),
+                str(len(speedups)),
+                f"{sum(speedup >= 1.5 for speedup in speedups) / len(speedups):.0%}",
+                ratio(statistics.geometric_mean(speedups)),
+            ]
         )
     return markdown(lines, text_columns=2)
 

@@ -17,6 +17,7 @@ class Workload:
     duckdb: bool = False  # DuckDB does the same work when given this text.
     jit: bool = True  # False where stock's JIT would compile for minutes.
     analysis_only: bool = False
+    one_answer: bool = True  # False if the rows may depend on the plan: only their number counts.
 
 
 def repeat(template: str, count: int, separator: str = " ") -> str:

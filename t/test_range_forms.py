@@ -474,7 +474,9 @@ class Buckets(Forms):
             CREATE INDEX ON gauge (f)
         """)
         for column in "nf":
-            rising, falling = (f"width_bucket({column}, {ends}, 9)" for ends in ["0, 990", "990, 0"])
+            rising, falling = (
+                f"width_bucket({column}, {ends}, 9)" for ends in ["0, 990", "990, 0"]
+            )
             for condition in [f"{rising} = 10", f"{rising} > 9", f"{falling} = 0"]:
                 self.assertIn(("NaN", "NaN"), self.assertReadsFew(self.query(condition)))
             self.narrowed(f"{rising} < 2", f"{falling} = 1")
