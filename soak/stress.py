@@ -154,7 +154,7 @@ def stress(twins: Twins, standby: Cluster, seed: int, seconds: float) -> bool:
             for statements in (writes, maintenance)
         ]
         try:
-            while not any(job.done() for job in [*reading, *disturbing]):
+            while not any(job.done() for job in reading) and not any(d.done() for d in disturbing):
                 time.sleep(0.3)
                 random.choice(readers).ours.cancel()
         finally:
