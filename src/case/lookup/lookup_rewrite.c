@@ -20,6 +20,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "port/pg_bitutils.h"
+#include "utils/lsyscache.h"
 
 #include "case/lookup/arm_runs.h"
 #include "case/lookup/composite_run.h"
@@ -285,7 +286,26 @@ rewrite_case(const CaseExpr *written, LookupRewrite *rewrite)
 					 expr->defresult);
 }
 
-/* Could the CASE hold a long run?  This reads no catalog, since every plan pays for it. */
+/* Do all its arms have one operator that cannot hash, as in a table of thresholds? */
+static bool
+has_only_thresholds(const CaseExpr *expr)
+{
+	const OpExpr *first = (const OpExpr *) linitial_node(CaseWhen, expr->args)->expr;
+	RegProcedure left_hash;
+	RegProcedure right_hash;
+	ListCell *lc;
+
+	foreach(lc, expr->args)
+	{
+		const OpExpr *test = (const OpExpr *) lfirst_node(CaseWhen, lc)->expr;
+
+		if (!IsA(test, OpExpr) || test->opno != first->opno)
+			return false;
+	}
+	return !get_op_hash_functions(first->opno, &left_hash, &right_hash);
+}
+
+/* Could the CASE hold a long run?  Every plan pays for this, so a short one reads no catalog. */
 static bool
 is_candidate(const Node *node)
 {
@@ -294,9 +314,10 @@ is_candidate(const Node *node)
 
 	if (!IsA(node, CaseExpr))
 		return false;
-	if (list_length(expr->args) >= MIN_COMPARISONS || continuation_of(expr) != NULL ||
-		decisions_wanted())
+	if (continuation_of(expr) != NULL || decisions_wanted())
 		return true;
+	if (list_length(expr->args) >= MIN_COMPARISONS)
+		return !has_only_thresholds(expr);
 
 	foreach(lc, expr->args)
 	{

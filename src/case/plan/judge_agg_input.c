@@ -13,7 +13,9 @@
 
 #include <math.h>
 
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/memutils.h"
 
 #include "case/agg/aggregates.h"
 #include "case/compile/compile.h"
@@ -52,6 +54,31 @@ can_take_target_list(const Aggregation *aggregation, const Plan *child)
 }
 
 /*
+ * If the input's expressions over its columns are the model, adds the columns
+ * that they need.  There may be thousands of inputs, so it keeps nothing else.
+ */
+static bool
+adopt_model(AggInput *input, Node *expressions, List *model)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "caseopt input", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	List *columns = list_copy(input->columns);
+	bool same = equal(refer_to_target_list(expressions, &columns), model);
+	ListCell *lc;
+
+	MemoryContextSwitchTo(caller);
+	if (same)
+	{
+		for_each_from(lc, columns, list_length(input->columns))
+			lfirst(lc) = flatCopyTargetEntry(lfirst(lc));
+		input->columns = list_copy(columns);
+	}
+	MemoryContextDelete(scratch);
+	return same;
+}
+
+/*
  * Lists the columns of each input, and returns the entries "used" of the
  * child's target list over them.  Returns false if the inputs disagree.
  */
@@ -63,15 +90,14 @@ find_common_entries(const Aggregation *aggregation, List *inputs, List *used, Li
 	foreach(lc, inputs)
 	{
 		AggInput *input = lfirst(lc);
-		List *own;
+		Node *own;
 
 		if (!can_take_target_list(aggregation, input->plan))
 			return false;
-		own = (List *) refer_to_target_list(
-			inline_target_list((Node *) used, OUTER_VAR, input->plan->targetlist), &input->columns);
+		own = inline_target_list((Node *) used, OUTER_VAR, input->plan->targetlist);
 		if (foreach_current_index(lc) == 0)
-			*entries = own;
-		else if (!equal(own, *entries))
+			*entries = (List *) refer_to_target_list(own, &input->columns);
+		else if (!adopt_model(input, own, *entries))
 			return false;
 	}
 	return true;
@@ -85,14 +111,6 @@ returns_plain_columns(const Plan *plan)
 	List *entries = (List *) refer_to_target_list((Node *) plan->targetlist, &columns);
 
 	return plan->initPlan == NIL && is_pass_through(entries, columns);
-}
-
-/* The filter of a scan over its columns, which get those of the filter added. */
-static List *
-filter_of(const AggInput *input, List **columns)
-{
-	*columns = list_copy(input->columns);
-	return (List *) refer_to_target_list((Node *) input->plan->qual, columns);
 }
 
 static ScanFlows
@@ -149,7 +167,8 @@ choose_paged(const Place *place, AggReading *reading, List *scans, Judgement *ju
 	foreach(lc, scans)
 		if (((AggInput *) lfirst(lc))->plan->total_cost > costliest->plan->total_cost)
 			costliest = lfirst(lc);
-	filter = filter_of(costliest, &columns);
+	columns = list_copy(costliest->columns);
+	filter = (List *) refer_to_target_list((Node *) costliest->plan->qual, &columns);
 	flows = scan_flows(place, costliest->plan);
 
 	/* Kernels would run on all the rows that the interpreter has yet to filter. */
@@ -164,10 +183,9 @@ choose_paged(const Place *place, AggReading *reading, List *scans, Judgement *ju
 	{
 		AggInput *input = lfirst(lc);
 
-		if (!equal(filter_of(input, &columns), filter))
+		if (!adopt_model(input, (Node *) input->plan->qual, filter))
 			continue;
 		input->paged = true;
-		input->columns = columns;
 		reading->options.paged = lappend_int(reading->options.paged, input->plan->plan_node_id);
 	}
 }
