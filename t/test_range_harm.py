@@ -88,6 +88,13 @@ class Harm(harness.TestCase):
         )
         self.assertRegex(self.details(query.format("day = '2024-01-01'"))[0], "^kept as a recheck")
 
+    def test_no_periods_where_an_index_leaves_few_rows(self):
+        self.db.run("CREATE INDEX ON sale (buyer)")
+        query = "SELECT pad FROM sale WHERE {} AND day BETWEEN '2023-02-01' AND '2023-02-28'"
+        query += " AND extract(dow FROM day) = 1"
+        self.assertRegex(self.details(query.format("buyer = 7"))[0], "^another filter leaves")
+        self.assertIn("2023-02-06", self.plan(query.format("NOT open")))
+
     def test_a_wide_join_range_is_not_taken_for_narrow(self):
         for table, test in [
             ("sale", "s.day + 1 BETWEEN first AND last"),

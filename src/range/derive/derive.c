@@ -42,6 +42,13 @@
 
 static List *derive_conjunction(Deriver *deriver, List *clauses);
 
+/* As in ts > now() - interval '1 day'. */
+static inline bool
+compares_bare_column(const Node *column, Node *value)
+{
+	return IsA(under_relabel(column), Var) && !contain_var_clause(value);
+}
+
 bool
 derive_is_candidate(const Expr *clause)
 {
@@ -49,8 +56,11 @@ derive_is_candidate(const Expr *clause)
 	{
 		List *args = ((const OpExpr *) clause)->args;
 
-		return !is_bare_value(linitial(args)) || !is_bare_value(llast(args)) ||
-			   ((const OpExpr *) clause)->opno == OID_TEXT_ICLIKE_OP;
+		if (((const OpExpr *) clause)->opno == OID_TEXT_ICLIKE_OP)
+			return true;
+		return !(is_bare_value(linitial(args)) && is_bare_value(llast(args))) &&
+			   !compares_bare_column(linitial(args), llast(args)) &&
+			   !compares_bare_column(llast(args), linitial(args));
 	}
 	if (IsA(clause, ScalarArrayOpExpr))
 		return !is_bare_value(linitial(((const ScalarArrayOpExpr *) clause)->args));

@@ -26,10 +26,11 @@ typedef struct Derived
 
 typedef enum DeriveFlags
 {
-	DERIVE_QUIETLY = 1 << 0,   /* record no reasons: these clauses come up again */
-	DERIVE_CONSTANTS = 1 << 1, /* nothing that is computed at run time */
-	DERIVE_PRUNING = 1 << 2,   /* bounds are computed before any scan of the table starts */
-	DERIVE_FEW_ROWS = 1 << 3,  /* run-time bounds would not pay */
+	DERIVE_QUIETLY = 1 << 0,	/* record no reasons: these clauses come up again */
+	DERIVE_CONSTANTS = 1 << 1,	/* nothing that is computed at run time */
+	DERIVE_PRUNING = 1 << 2,	/* bounds are computed before any scan of the table starts */
+	DERIVE_NO_BOUNDS = 1 << 3,	/* so few rows are read that run-time bounds would not pay */
+	DERIVE_NO_PERIODS = 1 << 4, /* nor ranges for a field that repeats */
 } DeriveFlags;
 
 /* A quick test that passes over ordinary clauses such as id = 42. */

@@ -72,7 +72,7 @@ static bool
 can_wait_for_run_time(const Deriver *deriver, const Comparison *comparison)
 {
 	return !comparison->needs_plan_time &&
-		   !(deriver->flags & (DERIVE_CONSTANTS | DERIVE_FEW_ROWS)) &&
+		   !(deriver->flags & (DERIVE_CONSTANTS | DERIVE_NO_BOUNDS)) &&
 		   !can_change_too_late(deriver, comparison);
 }
 
@@ -152,6 +152,12 @@ derived_of_range(const Deriver *deriver, const ColumnRange *range)
 	return derived;
 }
 
+static bool
+is_too_dear(const Deriver *deriver, const Comparison *comparison)
+{
+	return comparison->repeats && (deriver->flags & DERIVE_NO_PERIODS);
+}
+
 List *
 derive_for_column(const Deriver *deriver, List *comparisons)
 {
@@ -168,6 +174,8 @@ derive_for_column(const Deriver *deriver, List *comparisons)
 
 	foreach(lc, comparisons)
 	{
+		if (is_too_dear(deriver, lfirst(lc)))
+			continue;
 		if (comparison_is_known_now(lfirst(lc)))
 			known = lappend(known, lfirst(lc));
 		if (can_wait_for_run_time(deriver, lfirst(lc)))
@@ -203,7 +211,7 @@ derive_for_column(const Deriver *deriver, List *comparisons)
 			decline(deriver, comparison->clause, why_not);
 		else if (can_change_too_late(deriver, comparison))
 			decline(deriver, comparison->clause, VERDICT(REASON_SETTINGS_CAN_CHANGE));
-		else if (deriver->flags & DERIVE_FEW_ROWS)
+		else if ((deriver->flags & DERIVE_NO_BOUNDS) || is_too_dear(deriver, comparison))
 			decline(deriver, comparison->clause, VERDICT(REASON_FEW_ROWS_BY_INDEX));
 		else if (comparison->needs_plan_time)
 			decline(deriver, comparison->clause, VERDICT(REASON_NEEDS_CONSTANT));

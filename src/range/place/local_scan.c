@@ -45,6 +45,10 @@
 #include "range/planning.h"
 #include "range/runtime_bounds.h"
 
+/* The rows that cost as much as a pair of bounds, and as the periods of a field that repeats. */
+#define ROWS_PER_BOUNDS 16
+#define ROWS_PER_PERIODS 128
+
 /* A range that costs this many operators more than its filter would slow a sequential scan. */
 #define MAX_EXTRA_OPERATORS 16
 
@@ -216,13 +220,24 @@ may_need_stock_paths(PlannerInfo *root, const RelOptInfo *rel, List *deriveds, L
 	return shares != NIL && limit_gamble_is_possible(root);
 }
 
+/* The DeriveFlags for work that would take longer than looking through the rows. */
+static int
+thrift_for(PlannerInfo *root, RelOptInfo *rel)
+{
+	double rows;
+
+	if (!derive_has_candidate(rel->baserestrictinfo))
+		return 0;
+	rows = rows_through_index(root, rel);
+	return (rows <= ROWS_PER_BOUNDS && rel->tuples > ROWS_PER_BOUNDS ? DERIVE_NO_BOUNDS : 0) |
+		   (rows <= ROWS_PER_PERIODS && rel->tuples > ROWS_PER_PERIODS ? DERIVE_NO_PERIODS : 0);
+}
+
 bool
 local_scan_add_ranges(PlannerInfo *root, RelOptInfo *rel, List *outer)
 {
 	TableHints table = {.rel = rel, .estimate = {.stand_in = 1, .stock_rows = rel->rows}};
-	bool few_rows = derive_has_candidate(rel->baserestrictinfo) && index_finds_few_rows(root, rel);
-	List *deriveds =
-		filter_ranges_derive(root, rel, rel->baserestrictinfo, few_rows ? DERIVE_FEW_ROWS : 0);
+	List *deriveds = filter_ranges_derive(root, rel, rel->baserestrictinfo, thrift_for(root, rel));
 	List *shares = table_is_claimed(rel) ? NIL : field_shares_find(rel);
 	bool changed = shares != NIL;
 	ListCell *lc;

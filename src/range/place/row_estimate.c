@@ -23,9 +23,6 @@
 /* The share of a table in one bucket of a histogram of the default size. */
 #define HISTOGRAM_BUCKET 0.01
 
-/* Looking through so few rows costs less than computing a pair of bounds. */
-#define FEW_ROWS 16
-
 static bool
 is_inequality(const Expr *test)
 {
@@ -136,22 +133,21 @@ is_equality_on_first_column(IndexOptInfo *index, const Expr *clause)
 		   get_op_opfamily_strategy(op->opno, index->opfamily[0]) == BTEqualStrategyNumber;
 }
 
-bool
-index_finds_few_rows(PlannerInfo *root, RelOptInfo *rel)
+double
+rows_through_index(PlannerInfo *root, RelOptInfo *rel)
 {
+	double rows = HUGE_VAL;
 	ListCell *lc;
 	ListCell *li;
 
 	/* Whoever turns that off wants to see every condition that an index can take. */
 	if (!enable_seqscan)
-		return false;
+		return rows;
 
 	foreach(lc, rel->baserestrictinfo)
 		foreach(li, rel->indexlist)
-			if (is_equality_on_first_column(lfirst(li), lfirst_node(RestrictInfo, lc)->clause) &&
-				rel->tuples * clause_selectivity(root, lfirst(lc), 0, JOIN_INNER, NULL) <=
-					FEW_ROWS &&
-				rel->tuples > FEW_ROWS)
-				return true;
-	return false;
+			if (is_equality_on_first_column(lfirst(li), lfirst_node(RestrictInfo, lc)->clause))
+				rows = fmin(rows, rel->tuples *
+									  clause_selectivity(root, lfirst(lc), 0, JOIN_INNER, NULL));
+	return rows;
 }

@@ -32,7 +32,7 @@ extern void row_estimate_keep(PlannerInfo *root, const RelOptInfo *rel, RowEstim
 extern double row_estimate_rows(PlannerInfo *root, RelOptInfo *rel, const RowEstimate *estimate,
 								List *join_clauses);
 
-/* Does an equality among the table's filters leave too few rows for run-time bounds to pay? */
-extern bool index_finds_few_rows(PlannerInfo *root, RelOptInfo *rel);
+/* The fewest rows that an index finds for an equality among the table's filters, or infinity. */
+extern double rows_through_index(PlannerInfo *root, RelOptInfo *rel);
 
 #endif /* CASEOPT_ROW_ESTIMATE_H */
