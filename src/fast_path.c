@@ -95,23 +95,42 @@ may_gain_from_order(const Query *query)
 	return false;
 }
 
-pg_attribute_hot Plainness
-query_plainness(const Query *query)
+/* Is there more to it than built-in functions of columns and constants, as in balance + 5? */
+static pg_attribute_hot bool
+may_hold_conditional(Node *node, void *context)
+{
+	if (node == NULL || is_bare_value(node) || IsA(node, SQLValueFunction))
+		return false;
+	if ((IsA(node, OpExpr) && ((OpExpr *) node)->opno < FirstGenbkiObjectId) ||
+		(IsA(node, FuncExpr) && ((FuncExpr *) node)->funcid < FirstGenbkiObjectId))
+		return expression_tree_walker(node, may_hold_conditional, context);
+	return true;
+}
+
+static inline bool
+is_plain_list(List *entries)
 {
 	ListCell *lc;
 
+	foreach(lc, entries)
+		if (may_hold_conditional((Node *) lfirst_node(TargetEntry, lc)->expr, NULL))
+			return false;
+	return true;
+}
+
+pg_attribute_hot Plainness
+query_plainness(const Query *query)
+{
 	if (query->hasSubLinks || query->cteList != NIL || query->havingQual != NULL ||
 		query->jointree == NULL || !is_plain_filter(query->jointree->quals) ||
 		list_length(query->rtable) != 1 || !is_plain_table(linitial(query->rtable)) ||
 		may_gain_from_order(query))
 		return NOT_PLAIN;
 
-	foreach(lc, query->targetList)
-		if (!is_bare_value((const Node *) lfirst_node(TargetEntry, lc)->expr))
-			return PLAIN_FILTERS;
-	if (query->groupClause != NIL || query->distinctClause != NIL)
-		return PLAIN_FILTERS;
-	return query->commandType == CMD_SELECT ? PLAIN_QUERY : PLAIN_FILTERS;
+	return is_plain_list(query->targetList) && is_plain_list(query->returningList) &&
+				   query->withCheckOptions == NIL
+			   ? PLAIN_QUERY
+			   : PLAIN_FILTERS;
 }
 
 pg_attribute_hot bool

@@ -15,7 +15,7 @@ typedef enum Plainness
 {
 	NOT_PLAIN,
 	PLAIN_FILTERS, /* it reads tables, and compares and sorts only their bare columns */
-	PLAIN_QUERY	   /* and it computes nothing else */
+	PLAIN_QUERY	   /* and it computes only built-in functions, with no conditional */
 } Plainness;
 
 extern Plainness query_plainness(const Query *query);
