@@ -28,7 +28,7 @@ def repeat(template: str, count: int, separator: str = " ") -> str:
 def ranges() -> list[Workload]:
     def filtering(name: str, about: str, written: str, explicit: str, setup: str = "") -> Workload:
         query = "SELECT count(*), sum(tip_cents) FROM trip WHERE "
-        return Workload(f"range-{name}", about, query + written, query + explicit, setup)
+        return Workload(f"range-{name}", about, query + written, query + explicit, setup=setup)
 
     return [
         filtering("floor", "`floor(km) = 42`", "floor(km) = 42", "km >= 42 AND km < 43"),
@@ -62,7 +62,7 @@ def ranges() -> list[Workload]:
             "`ts::date = $1` in a generic plan",
             "EXECUTE written('2024-05-17')",
             "EXECUTE explicit('2024-05-17')",
-            "SET plan_cache_mode = force_generic_plan;"
+            setup="SET plan_cache_mode = force_generic_plan;"
             "PREPARE written(date) AS SELECT sum(tip_cents) FROM trip WHERE started::date = $1;"
             "PREPARE explicit(date) AS SELECT sum(tip_cents) FROM trip"
             " WHERE started >= $1 AND started < $1 + 1",
