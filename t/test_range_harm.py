@@ -95,6 +95,13 @@ class Harm(harness.TestCase):
         self.assertRegex(self.details(query.format("buyer = 7"))[0], "^another filter leaves")
         self.assertIn("2023-02-06", self.plan(query.format("NOT open")))
 
+    def test_no_node_over_many_small_partitions(self):
+        query = "SELECT sum(CASE WHEN open THEN id END) FROM many"
+        self.db.run("INSERT INTO many SELECT * FROM sale WHERE id < 5000; ANALYZE many")
+        self.assertNotIn("CaseAgg", self.plan(query))
+        self.db.run("INSERT INTO many TABLE sale; ANALYZE many")
+        self.assertIn("CaseAgg", self.plan(query))
+
     def test_a_wide_join_range_is_not_taken_for_narrow(self):
         for table, test in [
             ("sale", "s.day + 1 BETWEEN first AND last"),

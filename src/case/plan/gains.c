@@ -28,6 +28,9 @@
 #define NODE_SETUP 20000
 #define STEP_SETUP 1500
 
+/* Once for each partition or other input after the first. */
+#define INPUT_SETUP 4000
+
 /* For each batch, of at most so many pages. */
 #define BATCH_OVERHEAD 150
 #define STEP_OVERHEAD 25
@@ -125,6 +128,12 @@ setup_gain(Node *expressions)
 	ExpressionSize size = size_of(expressions);
 
 	return -(NODE_SETUP + STEP_SETUP * (double) (size.leaves + size.operators));
+}
+
+double
+inputs_gain(Flow flow, int ninputs)
+{
+	return flow.rows * (PAGE_READING + HASHING) - (ninputs - 1.0) * INPUT_SETUP;
 }
 
 double

@@ -38,6 +38,9 @@ flow_add(Flow *sum, Flow flow)
 /* What is lost by planning and starting a node with these expressions. */
 extern double setup_gain(Node *expressions);
 
+/* A first guess for a CaseAgg, made before any time is spent on each of its inputs. */
+extern double inputs_gain(Flow flow, int ninputs);
+
 /* From getting a batch's rows in these two ways. */
 extern double pages_gain(Flow flow);
 extern double rows_gain(Flow flow, int ncolumns);

@@ -380,6 +380,8 @@ judge_aggregation(const Place *place, const Agg *agg, Aggregation *aggregation)
 	flows = input_flows(&below, aggregation->child);
 	if (flows.read.rows < caseopt_case_min_rows)
 		return VERDICT(REASON_FEW_ROWS);
+	if (!gain_is_enough(inputs_gain(flows.read, list_length(inputs_of(aggregation->child)))))
+		return VERDICT(REASON_NODE_WOULD_NOT_PAY);
 	if ((verdict = judge_aggregates(aggregation->aggrefs)).reason != REASON_NONE)
 		return verdict;
 
