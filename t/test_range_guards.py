@@ -255,10 +255,16 @@ class Barriers(Guards):
             {PARALLEL} SET enable_seqscan = off""")
         self.same("SELECT count(*) FROM parts WHERE ts::date = chosen()")
 
-        beside = "SELECT count(*), (SELECT max(x) FROM ev) FROM part WHERE ts::date = chosen()"
-        self.db.run("RESET enable_seqscan")
-        self.same(beside)
-        self.assertPlan(beside, "Gather")
+        self.db.run("RESET enable_seqscan; CREATE DOMAIN past AS date CHECK (VALUE <= chosen())")
+        for query in [
+            "count(*) FROM part WHERE ts::date = chosen()",
+            "count(*) FROM part WHERE ts::date = date '2024-03-15'::past",
+            "count(*) FILTER (WHERE ts = chosen()) FROM part",
+        ]:
+            beside_workers = f"SELECT (SELECT max(x) FROM ev), {query}"
+            with self.subTest(query):
+                self.same(beside_workers)
+                self.assertPlan(beside_workers, "Gather")
 
     def test_row_that_moves_into_the_range_while_locked(self):
         # The scan passes the first row on, and LockRows returns its later version.

@@ -24,6 +24,7 @@
 #include "case/plan/implied_filter.h"
 #include "case/plan/judge_agg.h"
 #include "case/plan/row_order.h"
+#include "common/worker_pruning.h"
 
 /* With more conditions, or a larger part of the rows, an index is unlikely to pay. */
 #define MAX_CONDITIONS 8
@@ -190,6 +191,9 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey)
 	filter = list_length(implication.conditions) > 1 ? make_orclause(implication.conditions)
 													 : linitial(implication.conditions);
 	filter = canonicalize_qual((Expr *) eval_const_expressions(root, (Node *) filter), false);
+	if (planner_rt_fetch(rel->relid, root)->inh && worker_pruning_is_a_risk(root) &&
+		!worker_can_prune_by(filter))
+		return;
 	if (is_selective(root, rel, filter))
 		parse->jointree->quals = (Node *) list_concat_unique((List *) parse->jointree->quals,
 															 make_ands_implicit(filter));

@@ -13,7 +13,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -24,10 +23,9 @@
 #include "optimizer/restrictinfo.h"
 #include "partitioning/partbounds.h"
 #include "partitioning/partprune.h"
-#include "utils/lsyscache.h"
 
-#include "common/compat.h"
 #include "common/decision.h"
+#include "common/worker_pruning.h"
 #include "range/condition.h"
 #include "range/derive/derive.h"
 #include "range/place/barrier.h"
@@ -128,26 +126,6 @@ prune_safe_beside(List *ranges, List *clauses)
 	return safe;
 }
 
-static bool
-is_leader_function(Oid function, void *context)
-{
-	return func_parallel(function) != PROPARALLEL_SAFE;
-}
-
-/* Unlike is_parallel_safe(), this lets parameters pass, which start-up pruning does not read. */
-static bool
-calls_leader_function(Node *node, void *context)
-{
-	return node != NULL && (check_functions_in_node(node, is_leader_function, context) ||
-							expression_tree_walker(node, calls_leader_function, context));
-}
-
-static bool
-workers_can_prune(Expr *test)
-{
-	return !calls_leader_function((Node *) test, NULL);
-}
-
 static List *
 pruning_clauses(PlannerInfo *root, RelOptInfo *rel, List *deriveds)
 {
@@ -158,9 +136,8 @@ pruning_clauses(PlannerInfo *root, RelOptInfo *rel, List *deriveds)
 	{
 		Expr *range = condition_weaken(((Derived *) lfirst(lc))->range, can_prune);
 
-		if (WORKERS_PRUNE_WHOLE_PLAN && root->glob->parallelModeOK &&
-			root->glob->maxParallelHazard != PROPARALLEL_SAFE)
-			range = condition_weaken(range, workers_can_prune);
+		if (worker_pruning_is_a_risk(root))
+			range = condition_weaken(range, worker_can_prune_by);
 		result = list_concat(result, pruning_mark_clauses(root, rel, range));
 
 		/* In a named portal the bounds say nothing as the executor starts, so ask them again. */
