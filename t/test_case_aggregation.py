@@ -40,5 +40,16 @@ class Aggregation(harness.TestCase):
         self.rows_as_in_stock(self.db, "SELECT s, 10 / s FROM small GROUP BY s LIMIT 1")
 
 
+class JsonAggregates(harness.TestCase):
+    def test_explain_can_print_them(self):
+        if self.major < 16:
+            self.skipTest("JSON_ARRAYAGG() exists from 16")
+        db = self.database().connect(settings={"caseopt.case_min_rows": 0})
+        query = "SELECT {} FROM generate_series(1, 9) i GROUP BY i % 2 HAVING {} IS NOT NULL"
+        self.assertIn("CaseAgg", db.plan(query.format("json_agg(i)", "sum(i)")))
+        for pair in [("JSON_ARRAYAGG(i)", "sum(i)"), ("sum(i)", "JSON_OBJECTAGG(i: i)")]:
+            self.assertIn("AGG(i", db.plan(query.format(*pair), "VERBOSE"))
+
+
 if __name__ == "__main__":
     harness.main()

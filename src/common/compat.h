@@ -447,6 +447,15 @@ set_null_keyed_row_aside(HashJoinState *join, TupleTableSlot *row)
 #define tuples_returned_of(rel) ((rel)->pgstat_info->t_counts.t_tuples_returned)
 #endif
 
+/* From 16, JSON_ARRAYAGG() and JSON_OBJECTAGG() wrap their Aggref in a node of their own. */
+#if PG_VERSION_NUM >= 160000
+#define is_json_aggregate(node) \
+	(IsA(node, JsonConstructorExpr) && ((JsonConstructorExpr *) (node))->func != NULL && \
+	 IsA(((JsonConstructorExpr *) (node))->func, Aggref))
+#else
+#define is_json_aggregate(node) false
+#endif
+
 /* From 16, the planner can sort the rows for an aggregate with DISTINCT. */
 #if PG_VERSION_NUM >= 160000
 #define aggregate_is_presorted(aggref) ((aggref)->aggpresorted)

@@ -137,6 +137,7 @@ REASON(FEW_KERNELS, HAS_NO_NODE, "most rows would reach a function or operator t
 
 /* Why CaseAgg is not */
 REASON(ORDERED_AGGREGATE, HAS_NO_NODE, "the aggregate %s needs its values sorted")
+REASON(JSON_AGGREGATE, HAS_NO_NODE, "EXPLAIN needs JSON_ARRAYAGG and JSON_OBJECTAGG in an Aggregate")
 REASON(VOLATILE_AGGREGATE, HAS_NO_NODE, "the aggregate %s calls a volatile function")
 REASON(SUBTOTALS_DIFFER, HAS_NO_NODE,
 	   "the aggregation has grouping sets, and subtotals could add up to another result")

@@ -25,6 +25,7 @@
 #include "case/exec/target_list.h"
 #include "case/plan/judge_agg.h"
 #include "case/plan/row_order.h"
+#include "common/compat.h"
 
 static bool
 find_aggrefs(Node *node, void *context)
@@ -286,6 +287,14 @@ reorders_subtotals(const Place *place, const Agg *agg, const Aggregation *aggreg
 		   !place->in_parallel && order_effect(aggregation) == ORDER_DECIDES_VALUES;
 }
 
+/* get_json_agg_constructor() in ruleutils.c raises an error if the Aggref has become a Var. */
+static bool
+has_json_aggregate(Node *node, void *context)
+{
+	return node != NULL && !IsA(node, Aggref) &&
+		   (is_json_aggregate(node) || expression_tree_walker(node, has_json_aggregate, context));
+}
+
 static Reason
 shape_obstacle(const Place *place, const Agg *agg, const Aggregation *aggregation)
 {
@@ -293,6 +302,8 @@ shape_obstacle(const Place *place, const Agg *agg, const Aggregation *aggregatio
 		return REASON_PARTITION_SUBTOTALS;
 	if (list_length(aggregation->outputs) > MaxTupleAttributeNumber)
 		return REASON_TOO_MANY_COLUMNS;
+	if (has_json_aggregate((Node *) list_make2(agg->plan.targetlist, agg->plan.qual), NULL))
+		return REASON_JSON_AGGREGATE;
 
 	/* The planner drops the keys that a filter fixes. */
 	if (aggregation->operators == NIL && agg->aggstrategy != AGG_PLAIN)
