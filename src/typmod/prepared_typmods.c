@@ -158,3 +158,22 @@ prepared_update_portal(Portal portal, TupleDesc result)
 		update_typmod(portal->tupDesc, i, TupleDescAttr(result, i)->atttypid,
 					  TupleDescAttr(result, i)->atttypmod);
 }
+
+/*
+ * In recent minor releases, FillPortalStore() in tcop/pquery.c has the rows
+ * checked against the portal.  They may lack its labels, and
+ * build_attrmap_by_position() lets them pass only where it has no typmod.
+ */
+TupleDesc
+prepared_blank_portal(Portal portal)
+{
+	TupleDesc description;
+
+	if (portal == NULL || portal->tupDesc == NULL)
+		return NULL;
+
+	description = CreateTupleDescCopy(portal->tupDesc);
+	for (int i = 0; i < description->natts; i++)
+		TupleDescAttr(portal->tupDesc, i)->atttypmod = -1;
+	return description;
+}

@@ -25,4 +25,7 @@ extern void prepared_follow_labels(const ParseState *pstate, Query *query, List 
  */
 extern void prepared_update_portal(Portal portal, TupleDesc result);
 
+/* Takes all typmods from a statement's portal, if any.  Returns its former columns, or NULL. */
+extern TupleDesc prepared_blank_portal(Portal portal);
+
 #endif /* CASEOPT_TYPMOD_PREPARED_TYPMODS_H */

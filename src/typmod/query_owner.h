@@ -12,7 +12,8 @@ typedef struct TypmodUtility
 {
 	Node *statement; /* for EXPLAIN of a utility statement, that statement */
 	bool from_client;
-	Portal portal; /* its own, or NULL */
+	Portal portal;		   /* its own, or NULL */
+	TupleDesc description; /* for FETCH, what that portal had said */
 	ErrorContextCallback *error_context;
 	List *labels; /* for the result of its query */
 	struct TypmodUtility *outer;

@@ -284,6 +284,8 @@ typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt, bool from_client
 		stmt = label_utility(utility, stmt);
 	else if (creates_or_drops_caseopt(statement))
 		describe_reopen();
+	else if (IsA(statement, FetchStmt) && describes_typmods())
+		utility->description = prepared_blank_portal(utility->portal);
 
 	utility_push(utility);
 	return stmt;
@@ -294,6 +296,16 @@ typmod_enter_utility(TypmodUtility *utility, PlannedStmt *stmt, bool from_client
  * in tcop/utility.c), and a function from its executor (standard_ExecutorRun()).
  * sql/typmod_results.sql reads one cursor in both ways.
  */
+static TupleDesc
+fetched_columns(const TypmodUtility *utility)
+{
+	Portal cursor = GetPortalByName(castNode(FetchStmt, utility->statement)->portalname);
+
+	if (utility->from_client || cursor == NULL)
+		return utility->description;
+	return cursor->queryDesc != NULL ? cursor->queryDesc->tupDesc : cursor->tupDesc;
+}
+
 void
 typmod_after_utility(const TypmodUtility *utility, const PlannedStmt *stmt)
 {
@@ -307,15 +319,8 @@ typmod_after_utility(const TypmodUtility *utility, const PlannedStmt *stmt)
 		cursor->tupDesc = labels_apply_to_descriptor(cursor->tupDesc, utility->labels);
 		MemoryContextSwitchTo(caller);
 	}
-	else if (IsA(statement, FetchStmt) && !utility->from_client)
-	{
-		Portal cursor = GetPortalByName(((const FetchStmt *) statement)->portalname);
-
-		if (cursor != NULL && cursor->queryDesc != NULL)
-			prepared_update_portal(utility->portal, cursor->queryDesc->tupDesc);
-		else if (cursor != NULL && cursor->tupDesc != NULL)
-			prepared_update_portal(utility->portal, cursor->tupDesc);
-	}
+	else if (utility->description != NULL)
+		prepared_update_portal(utility->portal, fetched_columns(utility));
 }
 
 void
