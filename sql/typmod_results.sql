@@ -83,6 +83,8 @@ FETCH open \gdesc
 COMMIT;
 CLOSE held;
 SELECT assigned('EXECUTE declared') AS rounds_in_stock_too;
+PREPARE writing AS WITH w AS (UPDATE t SET f = f WHERE id = 1 RETURNING *) SELECT COALESCE(price, cost) AS c FROM w;
+SELECT assigned('EXECUTE writing');
 DO $$
 DECLARE
     indirect refcursor = 'indirect';

@@ -216,8 +216,13 @@ label_executor_result(TypmodUtility *utility, QueryDesc *query)
 		MemoryContextSwitchTo(caller);
 		utility->labels = NIL;
 	}
-	if (executes && query->tupDesc != NULL && describes_typmods())
-		prepared_update_portal(utility->portal, query->tupDesc);
+	if (!executes || query->tupDesc == NULL || !describes_typmods())
+		return;
+	prepared_update_portal(utility->portal, query->tupDesc);
+
+	/* A query that writes in a CTE starts after its own portal has been described. */
+	if (ActivePortal != NULL && PortalGetPrimaryStmt(ActivePortal) == query->plannedstmt)
+		prepared_update_portal(ActivePortal, query->tupDesc);
 }
 
 pg_attribute_hot void
