@@ -30,8 +30,9 @@ BUSY_SERVER = {
     "max_standby_streaming_delay": -1,
 }
 TABLES = [*schema.INDEXES, "wide", "wide_parts", "moments", "moments_parts", "moments_required"]
-# A deadlock, a cancel, and a write on the standby.
-EXPECTED_ERRORS = ("40P01", "57014", "25006")
+# A deadlock, a cancel, a write on the standby, and a cursor whose plan cannot go backward once
+# the statistics have changed.
+EXPECTED_ERRORS = ("40P01", "57014", "25006", "55000")
 # The catalog caches of both sides fill, but not quite alike.
 ALLOWED_GROWTH = 2**20
 
