@@ -25,8 +25,12 @@ class Column(NamedTuple):
 @dataclass
 class Result:
     columns: list[Column] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+    data: list[bytes] = field(default_factory=list)  # The rows as they were sent.
     tag: str = ""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [_row(body) for body in self.data]
 
 
 class SqlError(Exception):
@@ -115,10 +119,10 @@ class Connection:
         )
         self.receive()
 
-    def fetch(self, portal: str, count: int = 0) -> list[Row]:
+    def fetch(self, portal: str, count: int = 0) -> Result:
         """The portal's next rows, as a driver with a fetch size reads them. 0 is all the rest."""
         self._socket.sendall(_execute(portal, count) + _message(b"S"))
-        return self.receive().rows
+        return self.receive()
 
     def send(self, sql: str) -> None:
         """Starts statements without waiting for them; receive() collects the result."""
@@ -134,7 +138,7 @@ class Connection:
                 raise error or ConnectionError("the server closed the connection")
             kind, body = header[:1], self._input.read(int.from_bytes(header[1:], "big") - 4)
             if kind == b"D":
-                current.rows.append(_row(body))
+                current.data.append(body)
             elif kind == b"T":
                 current.columns = _columns(body)
             elif kind == b"C":

@@ -22,10 +22,11 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, help="stop after so long; 5 without --queries")
     parser.add_argument("--only", type=int, nargs="+", metavar="N", help="print and run just these")
     parser.add_argument("--psql", action="store_true", help="only open psql on the two databases")
+    parser.add_argument("--timeout", default="100ms", help="for a statement; default: 100ms")
     options = parser.parse_args()
     minutes = options.minutes or (math.inf if options.queries or options.only else 5)
 
-    with Twins() as twins:
+    with Twins(timeout="5s" if options.only else options.timeout) as twins:
         if options.psql:
             signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is meant for psql.
             return subprocess.call("psql", env=twins.cluster.environment("caseopt"))

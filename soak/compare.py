@@ -30,6 +30,10 @@ class Outcome:
     error: SqlError | None = None
     crash: str | None = None  # What the server's log says.
 
+    @property
+    def timed_out(self) -> bool:
+        return self.error is not None and self.error.sqlstate == TIMEOUT
+
 
 class Difference(NamedTuple):
     kind: str  # Shrinking keeps this the same.
@@ -37,7 +41,14 @@ class Difference(NamedTuple):
 
 
 def statements(script: str) -> list[str]:
-    return script.split(";\n")
+    """Settings that follow each other count as one, which saves round trips."""
+    found: list[str] = []
+    for sql in script.split(";\n"):
+        if found and found[-1].startswith("SET ") and sql.startswith("SET "):
+            found[-1] += f"; {sql}"
+        else:
+            found.append(sql)
+    return found
 
 
 def run(db: Connection, script: str) -> Outcome:
@@ -53,9 +64,19 @@ def run(db: Connection, script: str) -> Outcome:
             outcome.results.append(_execute(db, sql))
     except SqlError as error:
         outcome.error = error
-    db.run("ROLLBACK; DEALLOCATE ALL")
     outcome.warnings = {notice.message for notice in db.notices if notice.severity == "WARNING"}
+    persist(db, "ROLLBACK; DEALLOCATE ALL")
     return outcome
+
+
+def persist(db: Connection, sql: str) -> Result:
+    """Runs a statement again for as long as a timeout or a cancel stops it."""
+    while True:
+        try:
+            return db.run(sql)
+        except SqlError as error:
+            if error.sqlstate != TIMEOUT:
+                raise
 
 
 def _execute(db: Connection, sql: str) -> Result:
@@ -64,7 +85,7 @@ def _execute(db: Connection, sql: str) -> Result:
         db.bind("portal", sql.removeprefix("BIND "))
         return Result()
     if sql == "RESUME":
-        return Result(rows=db.fetch("portal"))
+        return db.fetch("portal")
     result = db.run(sql)
     return Result() if sql.startswith("EXPLAIN") else result
 
@@ -75,6 +96,8 @@ def difference(script: str, stock: Outcome, ours: Outcome) -> Difference | None:
     if ours.crash is not None:
         return Difference("crash", ours.crash)
     for sql, expected, actual in zip(statements(script), stock.results, ours.results):
+        if expected.data == actual.data and expected.tag == actual.tag:
+            continue
         want, got = Counter(expected.rows), Counter(actual.rows)
         if want != got or expected.tag != actual.tag:
             lost, gained = list((want - got).elements()), list((got - want).elements())
@@ -87,8 +110,7 @@ def difference(script: str, stock: Outcome, ours: Outcome) -> Difference | None:
             pairs = [pair for pair in zip(expected.rows, actual.rows) if pair[0] != pair[1]]
             return Difference("wrong order", f"{sql[:60]}\nstock and caseopt: {pairs[0]}")
 
-    errors = [outcome.error for outcome in (stock, ours) if outcome.error]
-    if any(error.sqlstate == TIMEOUT for error in errors):
+    if stock.timed_out or ours.timed_out:
         return None
     if ours.error and len(ours.results) < len(stock.results):
         return Difference(f"new error {ours.error.sqlstate}", str(ours.error))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ class Grammar:
     def __init__(self) -> None:
         self.rules: defaultdict[str, list[Rule]] = defaultdict(list)
         self._accepted: dict[str, frozenset[str]] = {}
+        self._usable: dict[tuple[str, frozenset[str]], list[Rule]] = {}
 
     def add(
         self, kind: str, *templates: str, weight: float = 1, needs: str = "", nests: str = ""
@@ -39,9 +40,18 @@ class Grammar:
         A rule that can lead back to its own kind names a family in `nests`, to bound the depth.
         """
         self._accepted.clear()
+        self._usable.clear()
         for template in templates:
             rows = [trait for mark, trait in [("@t", "row"), ("@o", "outer")] if mark in template]
             self.rules[kind].append(Rule(template, weight, frozenset(needs.split() + rows), nests))
+
+    def usable(self, kind: str, traits: frozenset[str]) -> list[Rule]:
+        if (kind, traits) not in self._usable:
+            rules = [rule for rule in self.rules[kind] if rule.needs <= traits]
+            if all(rule.nests for rule in rules):
+                raise ValueError(f"<{kind}> has no rule without nesting for {sorted(traits)}")
+            self._usable[kind, traits] = rules
+        return self._usable[kind, traits]
 
     def accepted(self, kind: str) -> frozenset[str]:
         """A kind, and all that it leads to by rules that are nothing but one hole."""
@@ -76,6 +86,9 @@ class _Names:
     aliases: dict[str, str] = field(default_factory=dict)
     labelled: dict[str, Node] = field(default_factory=dict)
 
+    def copy(self) -> _Names:
+        return _Names(dict(self.aliases), dict(self.labelled))
+
 
 class _Growth:
     """One tree in the making. Without `chance`, it takes the first of every choice."""
@@ -87,21 +100,25 @@ class _Growth:
         self.nodes = 0
 
     def node(self, kind: str, scope: _Scope) -> Node:
-        traits = scope.all_traits()
-        rules = [rule for rule in self.grammar.rules[kind] if rule.needs <= traits]
-        first = next((rule for rule in rules if not rule.nests), None)
-        if not first:
-            raise ValueError(f"<{kind}> has no rule without nesting for {sorted(traits)}")
+        rules = self.grammar.usable(kind, scope.all_traits())
         if not self.chance:
+            first = next(rule for rule in rules if not rule.nests)
             return Node(kind, self.fill(parse(first.template), scope, _Names()))
 
         self.nodes += 1
         (rule,) = self.chance.choices(rules, [self.weight(rule, scope) for rule in rules])
-        simplest = _Growth(self.grammar, None, self.aliases).node(kind, scope).sql
+        simplest = self.simplest((Hole(kind, "", (), frozenset()),), scope, _Names())
         if rule.nests:
             scope = scope._replace(nesting=(*scope.nesting, rule.nests))
         parts = self.fill(parse(rule.template), scope, _Names())
         return Node(kind, parts, simplest, self.grammar.accepted(kind))
+
+    def simplest(self, template: Template, scope: _Scope, names: _Names) -> Callable[[], str]:
+        """The template with the first of every choice. Only shrinking needs the text."""
+        aliases, known = self.aliases, names.copy()
+        return lambda: (
+            Node(None, _Growth(self.grammar, None, aliases).fill(template, scope, known.copy())).sql
+        )
 
     def weight(self, rule: Rule, scope: _Scope) -> float:
         if not rule.nests:
@@ -137,11 +154,7 @@ class _Growth:
         if not self.chance:
             return Node(None, self.fill(first, scope, names))
         parts = self.fill(self.chance.choice(choice.alternatives), scope, names)
-        if choice.repeats:
-            return Node(None, parts, "")
-        plain = _Growth(self.grammar, None, self.aliases)
-        copy = _Names(dict(names.aliases), dict(names.labelled))
-        return Node(None, parts, Node(None, plain.fill(first, scope, copy)).sql)
+        return Node(None, parts, self.simplest(() if choice.repeats else first, scope, names))
 
     def alias(self, letter: str, scope: _Scope, names: _Names) -> str:
         if letter == "t":

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from soak import shapes
-from soak.compare import TIMEOUT, Difference, Outcome, difference
+from soak.compare import Difference, Outcome, difference
 from soak.grammar import Grammar
 from soak.rules import GRAMMAR
 from soak.shrink import shrink
@@ -77,7 +77,7 @@ class Search:
 def _verdict(stock: Outcome, ours: Outcome) -> str:
     if stock.crash is not None:
         return "crashed stock"
-    if any(outcome.error and outcome.error.sqlstate == TIMEOUT for outcome in (stock, ours)):
+    if stock.timed_out or ours.timed_out:
         return "timed out"
     if stock.error:
         return "invalid" if stock.error.sqlstate.startswith("42") else "raised"

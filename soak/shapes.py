@@ -6,20 +6,26 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from soak.compare import Outcome, Plan
 
 
-class Step(NamedTuple):
+@dataclass
+class Step:
     """A plan node, with the nodes above it."""
 
     node: Plan
     above: tuple[Plan, ...]
 
-    def text(self, *keys: str) -> str:
-        """These fields of the node, or else all of its own."""
-        return " ".join(str(self.node.get(key, "")) for key in keys or self.node.keys() - {"Plans"})
+    def text(self, key: str) -> str:
+        return str(self.node.get(key, ""))
+
+    @cached_property
+    def whole(self) -> str:
+        """All the node's own fields."""
+        return " ".join(map(self.text, self.node.keys() - {"Plans"}))
 
     def reads(self, key: str, pattern: str) -> bool:
         return any(re.search(pattern, step.text(key)) for step in steps(self.node))
@@ -39,14 +45,13 @@ Finder = Callable[[list[Step], list[Step]], list[Step]]
 
 
 def _mentions(pattern: str) -> Finder:
-    return lambda _, ours: [step for step in ours if re.search(pattern, step.text())]
+    search = re.compile(pattern).search
+    return lambda _, ours: [step for step in ours if search(step.whole)]
 
 
 def _case_agg_under(key: str, pattern: str) -> Finder:
-    def find(stock: list[Step], ours: list[Step]) -> list[Step]:
-        return [step for step in _mentions("CaseAgg")(stock, ours) if step.under(key, pattern)]
-
-    return find
+    nodes = _mentions("CaseAgg")
+    return lambda *plans: [step for step in nodes(*plans) if step.under(key, pattern)]
 
 
 def _new_range(key: str) -> Finder:

@@ -36,6 +36,6 @@ def shrink(tree: Node, fails: Callable[[str], bool], attempts: int = 1500) -> No
 def _substitutes(node: Node) -> Iterator[Node]:
     """Whatever is shorter than a node and can take its place, shortest first."""
     found = [below for below in node.walk() if below.kind in node.accepts]
-    if node.simplest is not None:
-        found.append(Node(node.kind, (node.simplest,)))
+    if node.simplest:
+        found.append(Node(node.kind, (node.simplest(),)))
     return (n for n in sorted(found, key=lambda n: len(n.sql)) if len(n.sql) < len(node.sql))

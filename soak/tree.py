@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A piece of SQL. The text `simplest`, or a node of a kind that it `accepts`, can replace it.
+    """A piece of SQL. The text `simplest()`, or a node of a kind that it `accepts`, can replace it.
 
     A node that occurs twice in a tree stands for text that has to be the same in both places.
     """
 
     kind: str | None
     parts: tuple[str | Node, ...]
-    simplest: str | None = None
+    simplest: Callable[[], str] | None = None
     accepts: frozenset[str] = frozenset()
 
     @cached_property

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from scripts.client import Connection
 from scripts.cluster import CRASH, PORT, SUPERUSER, Cluster
+from scripts.installation import installation
 from soak import compare, schema
 from soak.compare import Outcome
 
@@ -22,9 +23,14 @@ SETTINGS = {
 class Twins:
     """`with` starts the cluster and fills it, and removes it at the end."""
 
-    def __init__(self, settings: Mapping[str, object] = SETTINGS) -> None:
-        self.cluster = Cluster(settings)
-        major = self.cluster.installation.major
+    def __init__(self, settings: Mapping[str, object] = SETTINGS, timeout: str = "5s") -> None:
+        # Each worker would load these anew.
+        libraries = [
+            name for name in ("plpgsql", "postgres_fdw") if installation().has_extension(name)
+        ]
+        self.cluster = Cluster({"shared_preload_libraries": ",".join(libraries), **settings})
+        self.limit = {"statement_timeout": timeout}
+        major = installation().major
         self.traits = {f"pg{n}" if major >= n else f"before{n}" for n in range(14, 20)}
         self._connections: dict[str, Connection] = {}
 
@@ -36,6 +42,8 @@ class Twins:
             self._fill()
             admin.run("CREATE DATABASE caseopt TEMPLATE stock")
             admin.run("ALTER DATABASE caseopt SET session_preload_libraries = caseopt")
+            # Stock keeps its parallel plans, but runs them without the time that workers take.
+            admin.run("ALTER DATABASE stock SET max_parallel_workers = 0")
         with self.cluster.connect("caseopt") as db:
             db.run("CREATE EXTENSION caseopt")
             for name in ("halved", "stepped", "gapped", "defaulted", "year_from_may"):
@@ -54,8 +62,7 @@ class Twins:
     def _run(self, side: str, script: str) -> Outcome:
         try:
             if side not in self._connections:
-                timeout = {"statement_timeout": "5s"}
-                self._connections[side] = self.cluster.connect(side, settings=timeout)
+                self._connections[side] = self.cluster.connect(side, settings=self.limit)
             return compare.run(self._connections[side], script)
         except ConnectionError:
             return Outcome(crash=self._recover())
@@ -78,12 +85,11 @@ class Twins:
             self._connections.popitem()[1].close()
 
     def _fill(self) -> None:
-        installation = self.cluster.installation
         with self.cluster.connect("remote") as db:
             db.run(schema.REMOTE)
         with self.cluster.connect("stock") as db:
-            db.run(schema.local(installation.major))
-            if installation.has_extension("postgres_fdw"):
+            db.run(schema.local(installation().major))
+            if installation().has_extension("postgres_fdw"):
                 db.run(schema.foreign(str(self.cluster.directory), PORT, "remote", SUPERUSER))
                 self.traits.add("foreign")
             if db.rows("SELECT FROM pg_collation WHERE collname = 'tr-x-icu'"):

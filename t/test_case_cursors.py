@@ -125,7 +125,7 @@ class SettingChangedBetweenFetches(Compared):
         def steps(db):
             db.run(setup)
             db.bind("p", sql)
-            return self.read_in_pieces(db, lambda count: db.fetch("p", count))
+            return self.read_in_pieces(db, lambda count: db.fetch("p", count).rows)
 
         self.check(steps)
 
@@ -146,9 +146,9 @@ class SettingChangedBetweenFetches(Compared):
         def steps(db):
             db.run(setup)
             db.bind("p", sql % "date '2024-01-05'")
-            first = db.fetch("p", 1)
+            first = db.fetch("p", 1).rows
             db.run("SET TimeZone = 'Japan'")
-            return first + db.fetch("p")
+            return first + db.fetch("p").rows
 
         self.check(steps)
 
@@ -199,7 +199,7 @@ class Cursors(Compared):
         def steps(db):
             db.bind("p", f"SELECT id, {HOUR} FROM event")
             delete = "DELETE FROM event WHERE CURRENT OF p RETURNING id"
-            return [(db.fetch("p", n)[-1], db.rows(delete)) for n in (5, 1, 900)]
+            return [(db.fetch("p", n).rows[-1], db.rows(delete)) for n in (5, 1, 900)]
 
         self.check(steps)
 

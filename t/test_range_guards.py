@@ -193,7 +193,7 @@ class Settings(Guards):
         def run(query, *parameters):
             self.db.bind("p", query, *parameters)
             self.db.run("SET TimeZone = 'Asia/Tokyo'")
-            return self.db.fetch("p")
+            return self.db.fetch("p").rows
 
         for settings in ("", PARALLEL):
             self.db.run(settings)
@@ -213,13 +213,13 @@ class Settings(Guards):
                     UNION ALL SELECT max(process()) FROM part WHERE ts = newest()"""
         self.assertIn("Gather", self.db.plan(query))
         self.db.bind("p", query)
-        self.assertEqual(self.db.fetch("p"), self.db.rows("SELECT pg_backend_pid()") * 2)
+        self.assertEqual(self.db.fetch("p").rows, self.db.rows("SELECT pg_backend_pid()") * 2)
 
     def test_a_named_portal_still_prunes(self):
         scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'early'"
         before = self.db.value(scans)
         self.db.bind("p", "SELECT id FROM part WHERE ts::date = $1", "2024-03-15")
-        self.assertEqual(len(self.db.fetch("p")), 144)
+        self.assertEqual(len(self.db.fetch("p").rows), 144)
         self.assertEqual(self.db.value(scans), before)
 
 
