@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from scripts.client import Connection, SqlError
+from scripts.client import SqlError
 from scripts.cluster import Cluster
 from scripts.installation import exit_with
 from soak import compare, schema
@@ -30,45 +30,45 @@ BUSY_SERVER = {
     "max_standby_streaming_delay": -1,
 }
 TABLES = [*schema.INDEXES, "wide", "wide_parts", "moments", "moments_parts", "moments_required"]
-# A deadlock, a cancel, a write on the standby, and a cursor whose plan cannot go backward once
-# the statistics have changed.
-EXPECTED_ERRORS = ("40P01", "57014", "25006", "55000")
-# The catalog caches of both sides fill, but not quite alike.
-ALLOWED_GROWTH = 2**20
+# A deadlock, a cancel, and a write on the standby.
+EXPECTED_ERRORS = ("40P01", compare.TIMEOUT, "25006")
+# Without SCROLL this depends on the plan, and so on the statistics of the moment.
+FORWARD_ONLY = "cursor can only scan forward"
+MEMORY = "SELECT sum(used_bytes) FROM pg_backend_memory_contexts"
+ALLOWED_GROWTH = 2**20  # The catalog caches may still be filling.
 
 
 class Reader:
     """One connection that lasts for the whole run, and its oracle."""
 
     def __init__(self, name: str, server: Cluster, twins: Twins) -> None:
-        timeout = {"statement_timeout": "5s"}
         self.name = name
         self.traits = twins.traits
-        self.stock = twins.cluster.connect("stock", settings=timeout)
-        self.ours = server.connect("caseopt", settings=timeout)
+        self.stock = twins.cluster.connect("stock", settings=twins.limit)
+        self.ours = server.connect("caseopt", settings=twins.limit)
         self.tally: Counter[str] = Counter()
-        self.excess_memory: list[int] = []
+        self.memory: list[int] = []
 
     def read(self, seed: int, time_left: Callable[[], bool]) -> None:
-        while time_left():
-            key = f"{seed}/{self.name}/{self.tally['queries']}"
-            script = GRAMMAR.grow("script", key, self.traits).sql
-            try:
+        for number in itertools.takewhile(lambda _: time_left(), itertools.count()):
+            script = GRAMMAR.grow("script", f"{seed}/{self.name}/{number}", self.traits).sql
+            # Stock PostgreSQL grows with each function and row type that it has seen.
+            if "CREATE " not in script:
                 self.tally.update(["queries", self._check(script)])
-                self.excess_memory.append(_memory(self.ours) - _memory(self.stock))
-            except SqlError as error:
-                if error.sqlstate != compare.TIMEOUT:
-                    raise
-                _clean_up(self.ours)
+            if number % 20 == 0:
+                ((used,),) = compare.persist(self.ours, MEMORY).rows
+                self.memory.append(int(used or 0))
 
     def growth(self) -> int:
-        """In the second half of the run, beyond what stock grew."""
-        samples, tenth = self.excess_memory, len(self.excess_memory) // 10 + 1
-        return min(samples[-tenth:]) - min(samples[len(samples) // 2 :][:tenth])
+        """In the second half of the run."""
+        tenth = len(self.memory) // 10 + 1
+        return min(self.memory[-tenth:]) - min(self.memory[len(self.memory) // 2 :][:tenth])
 
     def _check(self, script: str) -> str:
         stock, ours = compare.run(self.stock, script), compare.run(self.ours, script)
-        if ours.error and ours.error.sqlstate in EXPECTED_ERRORS:
+        if (error := ours.error) and (
+            error.sqlstate in EXPECTED_ERRORS or error.message == FORWARD_ONLY
+        ):
             return "interrupted"
         if compare.EXACT in script or "TABLESAMPLE" in script:  # Where the rows lie matters.
             return "only run"
@@ -76,18 +76,6 @@ class Reader:
             print(f"-- {self.name}: {found.kind}\n{found.detail[:1500]}\n{script};\n", flush=True)
             return "differences"
         return "compared"
-
-
-def _memory(db: Connection) -> int:
-    return int(db.value("SELECT sum(total_bytes) FROM pg_backend_memory_contexts") or 0)
-
-
-def _clean_up(db: Connection) -> None:
-    """After a cancel that came between two scripts."""
-    try:
-        db.run("ROLLBACK; DEALLOCATE ALL")
-    except SqlError:
-        db.run("ROLLBACK; DEALLOCATE ALL")
 
 
 def writes(chance: random.Random) -> Iterator[str]:
@@ -167,7 +155,7 @@ def stress(twins: Twins, standby: Cluster, seed: int, seconds: float) -> bool:
     for reader, job in zip(readers, reading):
         job.result()
         counts = ", ".join(f"{count} {name}" for name, count in reader.tally.most_common())
-        print(f"{reader.name}: {counts}; grew {reader.growth() // 1024} kB more than stock")
+        print(f"{reader.name}: {counts}; grew {reader.growth() // 1024} kB")
     return not any(r.tally["differences"] or r.growth() > ALLOWED_GROWTH for r in readers)
 
 
@@ -177,7 +165,7 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=60, help="default: 60")
     options = parser.parse_args()
 
-    with Twins(BUSY_SERVER) as twins, Cluster(BUSY_SERVER, twins.cluster) as standby:
+    with Twins(BUSY_SERVER, "500ms") as twins, Cluster(BUSY_SERVER, twins.cluster) as standby:
         print(f"{twins.cluster.installation.version}, seed {options.seed}\n", flush=True)
         return 0 if stress(twins, standby, options.seed, 60 * options.minutes) else 1
 
