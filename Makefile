@@ -37,7 +37,7 @@ endif
 # docs/development.md describes these.
 export PG_CONFIG
 RUN = python3 -B -m
-.PHONY: deps test soak stress demo bench bench-docs lint dist deb
+.PHONY: deps test soak stress sqlsmith server-tests demo bench bench-docs lint dist deb
 
 deps:
 	@scripts/deps.sh
@@ -47,10 +47,18 @@ test: deps
 
 soak: deps
 	@$(RUN) soak $(if $(SEED),--seed $(SEED)) $(if $(QUERIES),--queries $(QUERIES)) \
-		$(if $(MINUTES),--minutes $(MINUTES)) $(if $(ONLY),--only $(ONLY))
+		$(if $(MINUTES),--minutes $(MINUTES)) $(if $(ONLY),--only $(ONLY)) \
+		$(if $(TIMEOUT),--timeout $(TIMEOUT))
 
 stress: deps
 	@$(RUN) soak.stress $(if $(SEED),--seed $(SEED)) $(if $(MINUTES),--minutes $(MINUTES))
+
+sqlsmith:
+	@scripts/deps.sh sqlsmith
+	@$(RUN) soak.smith $(if $(SEED),--seed $(SEED)) $(if $(QUERIES),--queries $(QUERIES))
+
+server-tests: deps
+	@$(RUN) soak.server_tests $(if $(SOURCE),'$(SOURCE)')
 
 demo: deps
 	@$(RUN) bench.demo

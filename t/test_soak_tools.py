@@ -5,12 +5,14 @@ import signal
 import threading
 import time
 import unittest
+from pathlib import Path
 
 import harness
 from soak.compare import EXACT, difference
 from soak.grammar import Grammar
 from soak.rules import GRAMMAR
 from soak.search import Search
+from soak.server_tests import comparable
 from soak.shrink import shrink
 from soak.template import Choice, Hole, parse
 from soak.twins import Twins
@@ -104,6 +106,22 @@ class Shrinking(unittest.TestCase):
         self.assertEqual(len(calls), 5)
 
 
+class ServerTestOutput(unittest.TestCase):
+    def lines(self, heading, *rows):
+        table = "\n".join([heading, "-----", *rows, f"({len(rows)} rows)"])
+        return comparable(f"-- A comment\n--\nSELECT a;\n{table}\n", Path("/cluster"))
+
+    def test_rows_count_but_not_their_order(self):
+        self.assertEqual(self.lines(" a ", " 1", " 2"), self.lines(" a ", " 2", " 1"))
+        self.assertNotEqual(self.lines(" a ", " 1", " 2"), self.lines(" a ", " 1", " 3"))
+
+    def test_plans_do_not_count(self):
+        self.assertEqual(
+            self.lines(" QUERY PLAN ", " Aggregate"),
+            ["-- A comment", "--", "SELECT a;", "(a plan)"],
+        )
+
+
 class Planted(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -138,6 +156,13 @@ class Planted(unittest.TestCase):
                 self.assertEqual(self.kind("SELECT planted()"), free)
                 self.assertEqual(self.kind(f"{EXACT};\nSELECT planted()"), exact)
                 self.assertEqual(self.kind("BIND SELECT planted();\nRESUME"), free)
+
+    def test_a_timeout_is_no_difference(self):
+        self.plant("RETURN 1", "PERFORM pg_sleep(60)")
+        script = "SET LOCAL jit = off;\nSET LOCAL statement_timeout = 50;\nSELECT planted()"
+        stock, ours = self.twins.run(script)
+        self.assertTrue(ours.timed_out)
+        self.assertIsNone(difference(script, stock, ours))
 
     def test_a_lost_row_is_found_shrunk_and_repeated(self):
         with self.twins.cluster.connect("caseopt") as db:
