@@ -48,7 +48,7 @@ typedef struct Place
 /* With caseopt.case_min_rows at 0, a node is used even where it would not pay. */
 #define nodes_are_forced() (caseopt_case_min_rows == 0)
 
-#define NODES_ARE_SUPPORTED (SIZEOF_DATUM >= sizeof(int64))
+#define NODES_ARE_SUPPORTED (SIZEOF_VOID_P >= sizeof(int64))
 
 /* Rechecking a row that another transaction has changed goes through the scan, not its pages. */
 static inline bool
