@@ -6,7 +6,6 @@ SET max_parallel_workers_per_gather = 0;
 SET enable_mergejoin = off;
 SET enable_nestloop = off;
 SET jit = off;
-DO $$ BEGIN PERFORM set_config(name, 'off', false) FROM pg_settings WHERE name = 'enable_eager_aggregate'; END $$;
 
 CREATE FUNCTION nodes_of(query text, condition text) RETURNS SETOF jsonb LANGUAGE sql AS $$
   SELECT jsonb_path_query(line::jsonb, format('strict $.** ? (%s)', condition)::jsonpath)
@@ -37,8 +36,11 @@ ANALYZE fact, dim, nothing;
 ALTER TABLE nothing SET (autovacuum_enabled = off);
 DELETE FROM nothing;
 
+-- From 19, this plan would aggregate below the joins.
+DO $$ BEGIN PERFORM set_config(name, 'off', false) FROM pg_settings WHERE name = 'enable_eager_aggregate'; END $$;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT d.kind, sum(f.weight) FILTER (WHERE e.qty > 1)
 FROM fact f JOIN dim d USING (k) LEFT JOIN dim e ON e.k = f.qty + 3 WHERE f.id > 10 GROUP BY 1;
+DO $$ BEGIN PERFORM set_config(name, 'on', false) FROM pg_settings WHERE name = 'enable_eager_aggregate'; END $$;
 
 -- Each kind of join, with unique and repeated keys, and with each kind of filter.
 SELECT inner_side, condition, c.*

@@ -44,6 +44,7 @@ def _settings(grammar: Grammar) -> None:
     add("setting", local("enable_{hashjoin|mergejoin|material|hashagg|sort} = off"), weight=5)
     add("setting", local("enable_partitionwise_{join|aggregate} = on"), weight=2)
     add("setting", local("ROLE visitor"), weight=2)
+    add("setting", local("min_eager_agg_group_size = 0"), weight=3, needs="pg19")
     add(
         "setting",
         local("constraint_exclusion = on"),
