@@ -85,6 +85,18 @@ CLOSE held;
 SELECT assigned('EXECUTE declared') AS rounds_in_stock_too;
 PREPARE writing AS WITH w AS (UPDATE t SET f = f WHERE id = 1 RETURNING *) SELECT COALESCE(price, cost) AS c FROM w;
 SELECT assigned('EXECUTE writing');
+CREATE TABLE written AS EXECUTE writing;
+-- Planning can reveal a typmod.  As in stock, the rows have it and the portal does not.
+CREATE FUNCTION same(numeric) RETURNS numeric LANGUAGE sql IMMUTABLE AS 'SELECT $1';
+PREPARE inlined AS SELECT same(price) AS c FROM t WHERE id = 1;
+PREPARE folded AS SELECT CASE WHEN true THEN price END AS c FROM t WHERE id = 1;
+PREPARE narrowed AS SELECT CASE WHEN true THEN id::numeric(6,1) ELSE price END AS c FROM t WHERE id = 1 ORDER BY id + 1;
+SELECT assigned('EXECUTE inlined') AS inlined, assigned('EXECUTE folded') AS folded, assigned('EXECUTE narrowed') AS narrowed;
+-- Nor does the query of a rule describe the portal.
+CREATE TABLE words (word varchar(10));
+CREATE RULE also AS ON INSERT TO words DO ALSO SELECT 'abc'::varchar(3);
+PREPARE ruled AS INSERT INTO words VALUES ('hello') RETURNING word;
+EXECUTE ruled;
 DO $$
 DECLARE
     indirect refcursor = 'indirect';

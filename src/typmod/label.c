@@ -27,6 +27,12 @@
  */
 #define LABEL_LOCATION (-0x7C0)
 
+/*
+ * In a plan, the location of a column that has a label holds the typmod that it
+ * had before, as a number below -1.  This converts in both directions.
+ */
+#define SWAP_TYPMOD_AND_LOCATION(number) (-3 - (number))
+
 static Expr *
 label_node(Expr *expr, int32 typmod)
 {
@@ -143,13 +149,20 @@ labels_as_declared(List *labels, const Query *query)
 static Expr *
 with_typmod(Expr *expr, int32 typmod)
 {
+	int location = SWAP_TYPMOD_AND_LOCATION(exprTypmod((Node *) expr));
 	Var *var;
 
 	if (!IsA(expr, Var))
-		return (Expr *) relabel_expression((Node *) expr, typmod);
+	{
+		RelabelType *relabel = relabel_expression((Node *) expr, typmod);
+
+		relabel->location = location;
+		return (Expr *) relabel;
+	}
 
 	var = (Var *) copyObject(expr);
 	var->vartypmod = typmod;
+	var->location = location;
 	return (Expr *) var;
 }
 
@@ -174,6 +187,25 @@ labels_apply_to_plan(PlannedStmt *stmt, List *labels)
 			column->expr = with_typmod(column->expr, label->typmod);
 		lfirst(cell) = column;
 	}
+}
+
+List *
+labels_as_planned(const PlannedStmt *stmt)
+{
+	List *labels = NIL;
+	ListCell *lc;
+
+	foreach(lc, stmt->planTree->targetlist)
+	{
+		const TargetEntry *column = lfirst(lc);
+		int location = IsA(column->expr, Var)			? ((Var *) column->expr)->location
+					   : IsA(column->expr, RelabelType) ? ((RelabelType *) column->expr)->location
+														: -1;
+
+		if (location < -1)
+			labels = append_label(labels, column->resno, SWAP_TYPMOD_AND_LOCATION(location));
+	}
+	return labels;
 }
 
 TupleDesc

@@ -36,6 +36,9 @@ extern List *labels_detach(Query *query);
 /* Gives the Labels the typmods that the query declares, which folding may change in its plan. */
 extern List *labels_as_declared(List *labels, const Query *query);
 
+/* The Labels that give a plan's result the typmods that it has in stock. */
+extern List *labels_as_planned(const PlannedStmt *stmt);
+
 /* The first edits the top node of the plan.  The second returns a palloc'd copy. */
 extern void labels_apply_to_plan(PlannedStmt *stmt, List *labels);
 extern TupleDesc labels_apply_to_descriptor(TupleDesc descriptor, List *labels);

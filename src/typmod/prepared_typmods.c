@@ -159,6 +159,21 @@ prepared_update_portal(Portal portal, TupleDesc result)
 					  TupleDescAttr(result, i)->atttypmod);
 }
 
+void
+prepared_describe(Portal portal, const char *name, bool with_labels)
+{
+	PreparedStatement *prepared = FetchPreparedStatement(name, false);
+	TupleDesc description = prepared != NULL ? prepared->plansource->resultDesc : NULL;
+	Query *query;
+
+	if (description == NULL)
+		return;
+	if (!with_labels && (query = prepared_select(name)) != NULL)
+		description = labels_apply_to_descriptor(description,
+												 labels_as_declared(labels_detach(query), query));
+	prepared_update_portal(portal, description);
+}
+
 /*
  * In recent minor releases, FillPortalStore() in tcop/pquery.c has the rows
  * checked against the portal.  They may lack its labels, and

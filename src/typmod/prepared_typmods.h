@@ -25,6 +25,9 @@ extern void prepared_follow_labels(const ParseState *pstate, Query *query, List 
  */
 extern void prepared_update_portal(Portal portal, TupleDesc result);
 
+/* The same with the columns of a named statement, as it describes them now. */
+extern void prepared_describe(Portal portal, const char *name, bool with_labels);
+
 /* Takes all typmods from a statement's portal, if any.  Returns its former columns, or NULL. */
 extern TupleDesc prepared_blank_portal(Portal portal);
 

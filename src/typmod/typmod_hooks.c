@@ -187,15 +187,6 @@ typmod_after_planning(PlannedStmt *stmt, List *labels)
 	labels_apply_to_plan(stmt, labels);
 }
 
-/* The Labels that give a prepared statement's result the types that it has in stock. */
-static List *
-undo_prepared_labels(const ExecuteStmt *execute)
-{
-	Query *query = prepared_select(execute->name);
-
-	return query != NULL ? labels_as_declared(labels_detach(query), query) : NIL;
-}
-
 /* Only now is a prepared statement sure to be up to date. */
 static void
 label_executor_result(TypmodUtility *utility, QueryDesc *query)
@@ -206,7 +197,7 @@ label_executor_result(TypmodUtility *utility, QueryDesc *query)
 	if (execute != NULL)
 		utility->labels = label_table_as_execute(execute->name);
 	else if (executes && !utility->from_client)
-		utility->labels = undo_prepared_labels((ExecuteStmt *) utility->statement);
+		utility->labels = labels_as_planned(query->plannedstmt);
 
 	if (utility->labels != NIL)
 	{
@@ -215,14 +206,14 @@ label_executor_result(TypmodUtility *utility, QueryDesc *query)
 		query->tupDesc = labels_apply_to_descriptor(query->tupDesc, utility->labels);
 		MemoryContextSwitchTo(caller);
 		utility->labels = NIL;
-	}
-	if (!executes || query->tupDesc == NULL || !describes_typmods())
-		return;
-	prepared_update_portal(utility->portal, query->tupDesc);
 
-	/* A query that writes in a CTE starts after its own portal has been described. */
-	if (ActivePortal != NULL && PortalGetPrimaryStmt(ActivePortal) == query->plannedstmt)
-		prepared_update_portal(ActivePortal, query->tupDesc);
+		/* A query that writes in a CTE starts after its own portal has been described. */
+		if (ActivePortal != NULL && PortalGetPrimaryStmt(ActivePortal) == query->plannedstmt)
+			prepared_update_portal(ActivePortal, query->tupDesc);
+	}
+	if (executes && describes_typmods())
+		prepared_describe(utility->portal, ((ExecuteStmt *) utility->statement)->name,
+						  utility->from_client);
 }
 
 pg_attribute_hot void
