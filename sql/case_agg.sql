@@ -135,6 +135,12 @@ RESET caseopt.enable_order;
 EXPLAIN (COSTS OFF) SELECT month, count(*) FROM sale GROUP BY 1 LIMIT 3;
 SELECT * FROM compare('SELECT month, count(*) FROM sale GROUP BY 1 LIMIT 3');
 SELECT * FROM compare($$ SELECT string_agg(month::text, ',') FROM (SELECT month FROM sale GROUP BY 1 OFFSET 0) s $$);
+-- Stock's table is full at some counts of groups, and grows only if another row follows.
+CREATE TABLE filling AS SELECT i AS id, i % 3 AS three, i % 7 AS seven, i % 14 AS fourteen, least(i % 3, 1) + i / 900 AS new_at_end
+FROM generate_series(1, 900) i;
+ANALYZE filling;
+SELECT key, c.* FROM unnest('{three, seven, fourteen, new_at_end}'::text[]) key, compare(format(
+  $$ SELECT string_agg(s::text, ',') FROM (SELECT %I, count(*) FROM filling GROUP BY 1 OFFSET 0) s $$, key)) c;
 SELECT plan_has($$ SELECT month, nextval('calls') FROM sale GROUP BY 1 $$, '"Hashed".*CaseAgg');
 
 -- SELECT DISTINCT, and aggregates with DISTINCT.

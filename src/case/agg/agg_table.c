@@ -105,11 +105,32 @@ agg_table_create(const AggTableSpec *spec)
 	return table;
 }
 
+/* Takes the rows that have just been given their groups. */
+static bool
+ends_in_new_group(const AggTable *table, const Mask *rows)
+{
+	uint32 next = table->ngroups;
+	bool is_new = false;
+
+	if (groups_count(table->groups) == next)
+		return false;
+	foreach_row(row, *rows)
+	{
+		is_new = table->group_of[row] == next;
+		next += is_new;
+	}
+	return is_new;
+}
+
 void
 agg_table_find_groups(AggTable *table, Mask *rows, Mask *missed)
 {
 	if (table->groups != NULL)
+	{
 		groups_assign(table->groups, rows, missed, table->group_of);
+		if (!mask_is_empty(rows))
+			table->ends_in_new_group = ends_in_new_group(table, rows);
+	}
 	else
 		*missed = NO_ROWS;
 	extend_totals(table);

@@ -45,7 +45,8 @@ typedef struct AggTable
 	uint32 ngroups;
 	uint32 capacity; /* of the totals */
 	uint32 group_of[BATCH_ROWS];
-	bool has_spilled; /* a row of a group that did not fit */
+	bool ends_in_new_group; /* was the latest row the first of its group? */
+	bool has_spilled;		/* a row of a group that did not fit */
 } AggTable;
 
 extern AggTable *agg_table_create(const AggTableSpec *spec);

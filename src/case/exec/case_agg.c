@@ -12,6 +12,7 @@
 #include "executor/executor.h"
 #include "executor/instrument.h"
 #include "nodes/nodeFuncs.h"
+#include "port/pg_bitutils.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -25,6 +26,9 @@
 
 /* Rows are aggregated as soon as their interpreted values take this much. */
 #define MAX_INTERPRETED_BYTES 32768
+
+/* SH_FILLFACTOR, which the header does not export. */
+#define SIMPLEHASH_FILLFACTOR 0.9
 
 /* The expression behind a Field: a group's column, or an aggregate's filter or argument. */
 typedef struct Operand
@@ -55,6 +59,7 @@ typedef struct CaseAggState
 	AggResult *results; /* for the outputs that are Aggrefs */
 	bool filled;
 	uint32 next_group;
+	bool repeats_last_group;
 } CaseAggState;
 
 static void
@@ -473,6 +478,33 @@ store_group(CaseAggState *agg, uint32 group, TupleTableSlot *slot)
 	econtext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
 }
 
+/*
+ * A full table of lib/simplehash.h grows at the next lookup, even of a key that
+ * it has, and that changes its order.  So if a row came after the one that would
+ * have filled it, the HashAggregate above needs a row more too.
+ */
+static bool
+must_repeat_last_group(const CaseAggState *agg)
+{
+	const AggTable *table = agg->table;
+
+	return agg->node.options.hashed_again && !table->ends_in_new_group && !table->has_spilled &&
+		   table->ngroups ==
+			   (uint64) (pg_nextpower2_64((uint64) table->ngroups + 1) * SIMPLEHASH_FILLFACTOR);
+}
+
+static bool
+store_next_group(CaseAggState *agg, TupleTableSlot *slot)
+{
+	while (!agg->filled || agg->next_group == agg->table->ngroups)
+		if (!fill_table(agg))
+			return false;
+
+	store_group(agg, agg->next_group++, slot);
+	agg->repeats_last_group = agg->next_group == agg->table->ngroups && must_repeat_last_group(agg);
+	return true;
+}
+
 static TupleTableSlot *
 next_group(CustomScanState *css)
 {
@@ -483,11 +515,11 @@ next_group(CustomScanState *css)
 	for (;;)
 	{
 		CHECK_FOR_INTERRUPTS();
-		while (!agg->filled || agg->next_group == agg->table->ngroups)
-			if (!fill_table(agg))
-				return ExecClearTuple(slot);
+		if (agg->repeats_last_group)
+			agg->repeats_last_group = false;
+		else if (!store_next_group(agg, slot))
+			return ExecClearTuple(slot);
 
-		store_group(agg, agg->next_group++, slot);
 		if (ExecQual(ps->qual, ps->ps_ExprContext))
 			return ps->ps_ProjInfo != NULL ? ExecProject(ps->ps_ProjInfo) : slot;
 		InstrCountFiltered1(ps, 1);
@@ -516,6 +548,7 @@ rescan(CustomScanState *css)
 	CaseAggState *agg = (CaseAggState *) css;
 
 	agg->next_group = 0;
+	agg->repeats_last_group = false;
 	if (can_repeat_groups(agg))
 		return;
 	if (agg->table != NULL)

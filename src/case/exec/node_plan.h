@@ -33,6 +33,7 @@ typedef struct NodeOptions
 	List *paged;		 /* the plan_node_id of each paged input */
 	List *key_operators; /* the OID of each group key's equality operator */
 	List *key_collations;
+	bool hashed_again;		 /* its groups are, by a HashAggregate that puts them in order */
 	bool repeats_groups;	 /* on a rescan, unless its child's parameters have changed... */
 	List *aggregated_params; /* ...or one of these */
 } NodeOptions;
@@ -90,10 +91,11 @@ inputs_of(Plan *child)
 static inline List *
 node_options_pack(const NodeOptions *options)
 {
-	return list_make5(list_make5_int(options->use_lookup, options->immutable_only,
-									 options->single_rows, options->repeats_groups, options->peeks),
-					  options->paged, options->key_operators, options->key_collations,
-					  options->aggregated_params);
+	List *flags = list_make5_int(options->use_lookup, options->immutable_only, options->single_rows,
+								 options->repeats_groups, options->peeks);
+
+	return list_make5(lappend_int(flags, options->hashed_again), options->paged,
+					  options->key_operators, options->key_collations, options->aggregated_params);
 }
 
 static inline NodeOptions
@@ -106,7 +108,8 @@ node_options_unpack(const CustomScan *plan)
 						 .immutable_only = lsecond_int(flags),
 						 .single_rows = lthird_int(flags),
 						 .repeats_groups = lfourth_int(flags),
-						 .peeks = llast_int(flags),
+						 .peeks = list_nth_int(flags, 4),
+						 .hashed_again = llast_int(flags),
 						 .paged = lsecond(packed),
 						 .key_operators = lthird(packed),
 						 .key_collations = lfourth(packed),

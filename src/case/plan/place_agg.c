@@ -221,6 +221,8 @@ install(const Place *place, Plan **link, Aggregation *aggregation)
 	place->statement->cost_taken_over += agg->plan.total_cost - child->total_cost;
 
 	allow_repeating(agg, &reading->options);
+	reading->options.hashed_again =
+		aggregation->remnant == REMNANT_ORDERS && agg->aggstrategy == AGG_HASHED;
 	node = make_case_node(place, &case_agg_methods, &agg->plan, child, copyObject(reading->outputs),
 						  &reading->options);
 	relieve_inputs(place, child, reading);
