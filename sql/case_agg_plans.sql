@@ -90,5 +90,54 @@ SELECT query, plan_has(query, 'Index Cond') AS filtered, same_rows(query) FROM (
   ($$sum(load) FILTER (WHERE state = 'open')$$, ''),
   ($$count(*) FILTER (WHERE state = 'done')$$, '')) v(list, rest), format('SELECT %s FROM visit %s', list, rest) query;
 
+-- The element of an array cast is not the operand of the CASE.
+CREATE TABLE arrays AS SELECT ARRAY[i % 100] AS a FROM generate_series(1, 300) i;
+CREATE INDEX ON arrays (a);
+ANALYZE arrays;
+CREATE FUNCTION alike(numeric[], numeric[]) RETURNS bool LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
+  AS 'BEGIN RETURN array_eq($1, $2); END';
+CREATE OPERATOR = (LEFTARG = numeric[], RIGHTARG = numeric[], FUNCTION = alike, RESTRICT = eqsel);
+SELECT count(CASE a WHEN '{1}'::numeric[] THEN 1 END) FROM arrays;
+
+-- An implied filter prunes, but not where some releases would lose rows by it.
+CREATE TABLE cells AS SELECT a, b, nullif(b = 0, b = 1) AND b < 2 AS f FROM generate_series(0, 9) a, generate_series(0, 19) b;
+CREATE INDEX ON cells (a);
+CREATE TABLE halves (LIKE cells) PARTITION BY RANGE (a);
+CREATE TABLE halves_1 PARTITION OF halves FOR VALUES FROM (0) TO (5);
+CREATE TABLE halves_2 PARTITION OF halves FOR VALUES FROM (5) TO (10);
+CREATE TABLE pairs (LIKE cells) PARTITION BY RANGE (a, b);
+CREATE TABLE pairs_1 PARTITION OF pairs FOR VALUES FROM (1, 10) TO (2, 5);
+CREATE TABLE pairs_2 PARTITION OF pairs FOR VALUES FROM (3, MINVALUE) TO (3, MAXVALUE);
+CREATE TABLE pairs_3 PARTITION OF pairs DEFAULT;
+CREATE TABLE nested (LIKE cells) PARTITION BY LIST (b);
+CREATE TABLE nested_1 PARTITION OF nested DEFAULT PARTITION BY RANGE (a);
+CREATE TABLE nested_1_1 PARTITION OF nested_1 FOR VALUES FROM (1) TO (2);
+CREATE TABLE nested_1_2 PARTITION OF nested_1 DEFAULT;
+INSERT INTO halves TABLE cells;
+INSERT INTO pairs TABLE cells;
+INSERT INTO nested TABLE cells;
+ANALYZE cells, halves, pairs, nested;
+SELECT query, NOT value_is_stock('caseopt.enabled', format('SELECT plan_has(%L, %L)', query, '(Filter|Cond)": "[^"]*a = (2|ANY)')) AS filtered,
+  same_rows(query)
+FROM (VALUES
+  ('a = 2', 'halves'),
+  ('a = 2 AND f IS NOT TRUE', 'halves'),
+  ('a = 2 AND b >= 10', 'pairs'),
+  ('c.a = 2', 'cells c JOIN halves p USING (a) WHERE p.b >= 10'),
+  ('c.a = 2', 'cells c JOIN pairs p USING (a) WHERE p.b >= 10'),
+  ('c.a = 2', 'cells c JOIN (SELECT DISTINCT a FROM pairs WHERE b >= 10) p USING (a)'),
+  ('c.a = 2', 'cells c JOIN (TABLE halves UNION ALL TABLE pairs) p USING (a) WHERE p.b >= 10'),
+  ('a IN (5, 7)', 'nested WHERE a IS NOT NULL')) v(condition, source),
+  format('SELECT count(*) FILTER (WHERE %s) FROM %s', condition, source) query;
+
+-- A cursor does not prune by a setting as it was at DECLARE.
+SET app.a = 2;
+EXPLAIN (COSTS OFF) SELECT count(*) FILTER (WHERE a = current_setting('app.a')::int) FROM halves;
+BEGIN;
+DECLARE later CURSOR FOR SELECT count(*) FILTER (WHERE a = current_setting('app.a')::int) FROM halves;
+SET app.a = 7;
+FETCH later;
+COMMIT;
+
 SET client_min_messages = warning;
 DROP SCHEMA case_agg_plans CASCADE;

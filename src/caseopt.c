@@ -237,7 +237,7 @@ caseopt_relation_opened(RELATION_HOOK_PARAMETERS)
 	if (rel->rtekind != RTE_RELATION)
 		return;
 	if (active_survey != NULL && caseopt_enable_preimage && root->parse->hasAggs)
-		add_implied_filter(root, rel, active_survey);
+		add_implied_filter(root, rel, active_survey, planning_runs_at_once());
 	if (planning != NULL)
 		ranges_relation_opened(root, rel);
 }

@@ -86,6 +86,21 @@ def _queries(grammar: Grammar) -> None:
     add("result", "@t.id, <conditional>", "<aggregate>")
 
     add("query", "SELECT <result a> FROM <source> @a WHERE <where a>", weight=8)
+
+    # Conditional aggregates imply a filter.
+    add("bare", "@t.k = <digit>", "@t.k IN (<digit>, <digit>)", "@t.d {=|>=|< }<a_day>", weight=2)
+    add("bare", "@t.{k|d|ts|f} IS {|NOT }NULL", "@t.f IS {|NOT }{TRUE|FALSE}", "<filter>")
+    add("implying", "count(*) FILTER (WHERE <bare>{| AND <bare>})", weight=2)
+    add(
+        "implying",
+        "sum(CASE WHEN <bare> THEN @t.id END)",
+        "max(CASE @t.k WHEN <digit> THEN @t.id END)",
+    )
+    add(
+        "query",
+        "SELECT <implying a>{|, <implying a>} FROM <source> @a{| WHERE <bare a>}",
+        "SELECT <implying a> FROM <table> @a JOIN <source> @b ON @a.k = @b.k{| WHERE <bare b>}",
+    )
     add(
         "query",
         "SELECT @a.id, @b.id FROM <small> @a <how> <source> @b ON <join b a>"

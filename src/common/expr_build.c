@@ -72,3 +72,35 @@ case_results(const CaseExpr *expr)
 		results = lappend(results, lfirst_node(CaseWhen, lc)->result);
 	return lappend(results, expr->defresult);
 }
+
+static bool
+has_case_test(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return IsA(node, CaseTestExpr) || expression_tree_walker(node, has_case_test, context);
+}
+
+Expr *
+condition_on_operand(Expr *when, Expr *operand)
+{
+	OpExpr *condition;
+	Expr **link;
+
+	if (!IsA(when, OpExpr) || list_length(((OpExpr *) when)->args) != 2)
+		return NULL;
+
+	condition = copyObject((OpExpr *) when);
+	link = (Expr **) &linitial(condition->args);
+	while (!IsA(*link, CaseTestExpr))
+	{
+		if (IsA(*link, RelabelType))
+			link = &((RelabelType *) *link)->arg;
+		else if (IsA(*link, FuncExpr) && list_length(((FuncExpr *) *link)->args) == 1)
+			link = (Expr **) &linitial(((FuncExpr *) *link)->args);
+		else
+			return NULL;
+	}
+	*link = operand;
+	return has_case_test(lsecond(condition->args), NULL) ? NULL : (Expr *) condition;
+}

@@ -34,4 +34,7 @@ extern Node *expression_substitute(Node *node, Node *from, Node *to);
 /* Each THEN, and the ELSE. */
 extern List *case_results(const CaseExpr *expr);
 
+/* The WHEN of a simple CASE with the operand written in, or NULL if it has an unusual shape. */
+extern Expr *condition_on_operand(Expr *when, Expr *operand);
+
 #endif /* CASEOPT_EXPR_BUILD_H */

@@ -34,6 +34,13 @@ is_fetched_in_pieces(int options)
 		   ((options & CURSOR_OPT_NO_SCROLL) && !(options & CURSOR_OPT_PARALLEL_OK));
 }
 
+bool
+planning_runs_at_once(void)
+{
+	return planning != NULL && !is_fetched_in_pieces(planning->cursor_options) &&
+		   runs_once_and_now();
+}
+
 SettingsHold
 planning_settings_hold(void)
 {

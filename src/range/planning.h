@@ -49,6 +49,9 @@ typedef enum SettingsHold
 /* The innermost call, or NULL if that call is to make no ranges. */
 extern Planning *planning;
 
+/* Is the plan sure to run once, before any other statement? */
+extern bool planning_runs_at_once(void);
+
 /* The first call can read the catalogs, so ask only about a range that settings can alter. */
 extern SettingsHold planning_settings_hold(void);
 

@@ -22,9 +22,10 @@
 
 #include "case/agg/aggregates.h"
 #include "case/plan/implied_filter.h"
+#include "case/plan/implied_pruning.h"
 #include "case/plan/judge_agg.h"
 #include "case/plan/row_order.h"
-#include "common/worker_pruning.h"
+#include "common/expr_build.h"
 
 /* With more conditions, or a larger part of the rows, an index is unlikely to pay. */
 #define MAX_CONDITIONS 8
@@ -40,15 +41,6 @@ static bool
 is_null(const Expr *expr)
 {
 	return IsA(expr, Const) && ((const Const *) expr)->constisnull;
-}
-
-/* Puts the operand of a simple CASE into one of its conditions. */
-static Node *
-fill_in_operand(Node *node, void *operand)
-{
-	if (node != NULL && IsA(node, CaseTestExpr))
-		return copyObject(operand);
-	return expression_tree_mutator(node, fill_in_operand, operand);
 }
 
 /* Returns false if the aggregate can count any row.  All that have kernels ignore NULL. */
@@ -69,14 +61,12 @@ add_conditions(Implication *implication, const Aggref *aggref)
 
 	foreach(lc, argument->args)
 	{
-		Node *condition = (Node *) lfirst_node(CaseWhen, lc)->expr;
+		Expr *condition = lfirst_node(CaseWhen, lc)->expr;
 
-		/* Any other kind of condition may have placeholders of its own. */
-		if (argument->arg != NULL &&
-			(!IsA(condition, OpExpr) || !IsA(llast(((OpExpr *) condition)->args), Const)))
-			return false;
 		if (argument->arg != NULL)
-			condition = fill_in_operand(condition, argument->arg);
+			condition = condition_on_operand(condition, argument->arg);
+		if (condition == NULL)
+			return false;
 		implication->conditions = list_append_unique(implication->conditions, condition);
 		implication->has_guarded |= foreach_current_index(lc) > 0;
 	}
@@ -160,7 +150,7 @@ is_selective(PlannerInfo *root, RelOptInfo *rel, Expr *filter)
 }
 
 void
-add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey)
+add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, bool runs_at_once)
 {
 	Query *parse = root->parse;
 	Implication implication = {0};
@@ -191,10 +181,7 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey)
 	filter = list_length(implication.conditions) > 1 ? make_orclause(implication.conditions)
 													 : linitial(implication.conditions);
 	filter = canonicalize_qual((Expr *) eval_const_expressions(root, (Node *) filter), false);
-	if (planner_rt_fetch(rel->relid, root)->inh && worker_pruning_is_a_risk(root) &&
-		!worker_can_prune_by(filter))
-		return;
-	if (is_selective(root, rel, filter))
+	if (is_selective(root, rel, filter) && prunes_soundly(root, filter, runs_at_once))
 		parse->jointree->quals = (Node *) list_concat_unique((List *) parse->jointree->quals,
 															 make_ands_implicit(filter));
 }

@@ -9,7 +9,11 @@
 
 #include "common/steadiness.h"
 
-/* For get_relation_info_hook.  It may add to the WHERE of the query that is being planned. */
-extern void add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey);
+/*
+ * For get_relation_info_hook.  It may add to the WHERE of the query that is being
+ * planned.  "runs_at_once" says that no other statement comes before the plan's end.
+ */
+extern void add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey,
+							   bool runs_at_once);
 
 #endif /* CASEOPT_IMPLIED_FILTER_H */

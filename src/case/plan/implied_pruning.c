@@ -1,0 +1,87 @@
+/*
+ * implied_pruning.c
+ *		Whether partition pruning can be trusted with an implied filter.
+ *
+ * A join carries an equality from the WHERE to other tables, and into
+ * subqueries.  So every table of the query level counts, not only the filter's.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "partitioning/partbounds.h"
+#include "partitioning/partdesc.h"
+#include "utils/rel.h"
+
+#include "case/plan/implied_pruning.h"
+#include "common/worker_pruning.h"
+
+/*
+ * Some releases prune such a partition although it holds matching rows: under a
+ * key of several columns, and beside an IS NOT NULL, which the planner may add.
+ */
+static bool
+has_default_range(Oid relid, LOCKMODE lockmode)
+{
+	Relation table = try_table_open(relid, lockmode);
+	PartitionDesc partitions;
+	List *parents = NIL;
+	bool found;
+	ListCell *lc;
+
+	check_stack_depth();
+	if (table == NULL)
+		return false;
+
+	partitions = RelationGetPartitionDesc(table, true);
+	found = partitions->nparts > 0 && partitions->boundinfo->strategy == PARTITION_STRATEGY_RANGE &&
+			partition_bound_has_default(partitions->boundinfo);
+	for (int i = 0; i < partitions->nparts; i++)
+		if (!partitions->is_leaf[i])
+			parents = lappend_oid(parents, partitions->oids[i]);
+	table_close(table, NoLock);
+
+	foreach(lc, parents)
+		found = found || has_default_range(lfirst_oid(lc), lockmode);
+	return found;
+}
+
+/* Some releases prune the partition for NULL by IS NOT TRUE. */
+static bool
+has_boolean_test(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return IsA(node, BooleanTest) || expression_tree_walker(node, has_boolean_test, context);
+}
+
+bool
+prunes_soundly(PlannerInfo *root, Expr *filter, bool runs_at_once)
+{
+	bool partitioned = false;
+	ListCell *lc;
+
+	foreach(lc, root->parse->rtable)
+	{
+		const RangeTblEntry *rte = lfirst(lc);
+
+		/* Its tables are not known yet.  The branches of a UNION ALL have entries of their own. */
+		if (rte->rtekind == RTE_SUBQUERY && rte->subquery != NULL && !rte->inh)
+			return false;
+		if (rte->rtekind != RTE_RELATION || rte->relkind != RELKIND_PARTITIONED_TABLE)
+			continue;
+		if (has_default_range(rte->relid, rte->rellockmode))
+			return false;
+		partitioned = true;
+	}
+	if (!partitioned)
+		return true;
+
+	/* The executor prunes as it starts, which for a cursor is long before it reads a row. */
+	if (!runs_at_once && contain_mutable_functions((Node *) filter))
+		return false;
+	return !has_boolean_test((Node *) filter, NULL) &&
+		   (!worker_pruning_is_a_risk(root) || worker_can_prune_by(filter));
+}
