@@ -141,6 +141,8 @@ FROM generate_series(1, 900) i;
 ANALYZE filling;
 SELECT key, c.* FROM unnest('{three, seven, fourteen, new_at_end}'::text[]) key, compare(format(
   $$ SELECT string_agg(s::text, ',') FROM (SELECT %I, count(*) FROM filling GROUP BY 1 OFFSET 0) s $$, key)) c;
+SELECT * FROM compare($$ SELECT string_agg(s::text, ',') FROM (SELECT seven, count(*), avg(id), sum(id::numeric), max(id)
+  FROM filling GROUP BY ROLLUP (1) OFFSET 0) s $$);
 SELECT plan_has($$ SELECT month, nextval('calls') FROM sale GROUP BY 1 $$, '"Hashed".*CaseAgg');
 
 -- SELECT DISTINCT, and aggregates with DISTINCT.

@@ -12,7 +12,6 @@
 #include "executor/executor.h"
 #include "executor/instrument.h"
 #include "nodes/nodeFuncs.h"
-#include "port/pg_bitutils.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -26,9 +25,6 @@
 
 /* Rows are aggregated as soon as their interpreted values take this much. */
 #define MAX_INTERPRETED_BYTES 32768
-
-/* SH_FILLFACTOR, which the header does not export. */
-#define SIMPLEHASH_FILLFACTOR 0.9
 
 /* The expression behind a Field: a group's column, or an aggregate's filter or argument. */
 typedef struct Operand
@@ -480,28 +476,28 @@ store_group(CaseAggState *agg, uint32 group, TupleTableSlot *slot)
 
 /*
  * A full table of lib/simplehash.h grows at the next lookup, even of a key that
- * it has, and that changes its order.  So if a row came after the one that would
- * have filled it, the HashAggregate above needs a row more too.
+ * it has, and that changes its order.  So if any row came after the first of the
+ * last group, a HashAggregate above gets that group again, with nothing to combine.
  */
-static bool
-must_repeat_last_group(const CaseAggState *agg)
-{
-	const AggTable *table = agg->table;
-
-	return agg->node.options.hashed_again && !table->ends_in_new_group && !table->has_spilled &&
-		   table->ngroups ==
-			   (uint64) (pg_nextpower2_64((uint64) table->ngroups + 1) * SIMPLEHASH_FILLFACTOR);
-}
-
 static bool
 store_next_group(CaseAggState *agg, TupleTableSlot *slot)
 {
+	if (agg->repeats_last_group)
+	{
+		for (int i = agg->spec.ncolumns; i < slot->tts_tupleDescriptor->natts; i++)
+			slot->tts_isnull[i] = true;
+		agg->repeats_last_group = false;
+		return true;
+	}
+
 	while (!agg->filled || agg->next_group == agg->table->ngroups)
 		if (!fill_table(agg))
 			return false;
 
 	store_group(agg, agg->next_group++, slot);
-	agg->repeats_last_group = agg->next_group == agg->table->ngroups && must_repeat_last_group(agg);
+	agg->repeats_last_group = agg->node.options.hashed_again &&
+							  agg->next_group == agg->table->ngroups &&
+							  !agg->table->ends_in_new_group && !agg->table->has_spilled;
 	return true;
 }
 
@@ -515,9 +511,7 @@ next_group(CustomScanState *css)
 	for (;;)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (agg->repeats_last_group)
-			agg->repeats_last_group = false;
-		else if (!store_next_group(agg, slot))
+		if (!store_next_group(agg, slot))
 			return ExecClearTuple(slot);
 
 		if (ExecQual(ps->qual, ps->ps_ExprContext))

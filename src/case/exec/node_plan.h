@@ -33,7 +33,7 @@ typedef struct NodeOptions
 	List *paged;		 /* the plan_node_id of each paged input */
 	List *key_operators; /* the OID of each group key's equality operator */
 	List *key_collations;
-	bool hashed_again;		 /* its groups are, by a HashAggregate that puts them in order */
+	bool hashed_again;		 /* its groups are, by the Aggregate that stays above it */
 	bool repeats_groups;	 /* on a rescan, unless its child's parameters have changed... */
 	List *aggregated_params; /* ...or one of these */
 } NodeOptions;

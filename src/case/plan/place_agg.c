@@ -222,7 +222,8 @@ install(const Place *place, Plan **link, Aggregation *aggregation)
 
 	allow_repeating(agg, &reading->options);
 	reading->options.hashed_again =
-		aggregation->remnant == REMNANT_ORDERS && agg->aggstrategy == AGG_HASHED;
+		aggregation->remnant != REMNANT_NONE &&
+		(agg->aggstrategy == AGG_HASHED || agg->aggstrategy == AGG_MIXED);
 	node = make_case_node(place, &case_agg_methods, &agg->plan, child, copyObject(reading->outputs),
 						  &reading->options);
 	relieve_inputs(place, child, reading);
