@@ -99,6 +99,30 @@ CREATE FUNCTION alike(numeric[], numeric[]) RETURNS bool LANGUAGE plpgsql IMMUTA
 CREATE OPERATOR = (LEFTARG = numeric[], RIGHTARG = numeric[], FUNCTION = alike, RESTRICT = eqsel);
 SELECT count(CASE a WHEN '{1}'::numeric[] THEN 1 END) FROM arrays;
 
+-- An index would miss the timestamps of the hour that the clocks skip.
+SET TimeZone = 'America/New_York';
+CREATE TABLE minutes AS SELECT timestamp '2024-03-09' + i * interval '1 minute' AS ts FROM generate_series(0, 1700) i;
+CREATE INDEX ON minutes (ts);
+ANALYZE minutes;
+SELECT count(*) FILTER (WHERE ts >= timestamptz '2024-03-10 03:45-04') AS column_first FROM minutes;
+SELECT count(*) FILTER (WHERE timestamptz '2024-03-10 03:45-04' <= ts) AS column_last FROM minutes;
+
+-- A volatile function, in FROM or in a policy, runs for every row.
+CREATE SEQUENCE calls;
+SELECT sum(n) FILTER (WHERE state = 'open') FROM visit, nextval(CASE WHEN id > 0 THEN 'calls'::regclass END) n;
+SELECT currval('calls');
+CREATE ROLE regress_case_agg_plans;
+GRANT USAGE ON SCHEMA case_agg_plans TO regress_case_agg_plans;
+GRANT ALL ON visit, calls TO regress_case_agg_plans;
+ALTER TABLE visit ENABLE ROW LEVEL SECURITY;
+CREATE POLICY counted ON visit USING (nextval('calls') > 0);
+SET ROLE regress_case_agg_plans;
+SELECT count(*) FILTER (WHERE state = 'open') FROM visit;
+SELECT currval('calls');
+RESET ROLE;
+DROP OWNED BY regress_case_agg_plans;
+DROP ROLE regress_case_agg_plans;
+
 -- An implied filter prunes, but not where some releases would lose rows by it.
 CREATE TABLE cells AS SELECT a, b, nullif(b = 0, b = 1) AND b < 2 AS f FROM generate_series(0, 9) a, generate_series(0, 19) b;
 CREATE INDEX ON cells (a);
@@ -123,10 +147,8 @@ FROM (VALUES
   ('a = 2', 'halves'),
   ('a = 2 AND f IS NOT TRUE', 'halves'),
   ('a = 2 AND b >= 10', 'pairs'),
-  ('c.a = 2', 'cells c JOIN halves p USING (a) WHERE p.b >= 10'),
+  ('a = 2', '(TABLE halves) viewed'),
   ('c.a = 2', 'cells c JOIN pairs p USING (a) WHERE p.b >= 10'),
-  ('c.a = 2', 'cells c JOIN (SELECT DISTINCT a FROM pairs WHERE b >= 10) p USING (a)'),
-  ('c.a = 2', 'cells c JOIN (TABLE halves UNION ALL TABLE pairs) p USING (a) WHERE p.b >= 10'),
   ('a IN (5, 7)', 'nested WHERE a IS NOT NULL')) v(condition, source),
   format('SELECT count(*) FILTER (WHERE %s) FROM %s', condition, source) query;
 

@@ -7,7 +7,8 @@
  * ignores all other orders, so it can have WHERE status = 'pending', which an
  * index can serve.  That holds only without GROUP BY, where the rows left out
  * would decide which groups exist, and without ELSE 0, which would decide
- * whether the sum is NULL.
+ * whether the sum is NULL.  Nor is it done in a join, which would carry an
+ * equality to other expressions, and keep filtered rows from one scan to the next.
  *
  * The filter is added when the planner opens the table: views have been inlined
  * and constants folded by then, and the WHERE has yet to be taken apart.
@@ -15,10 +16,12 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
+#include "utils/lsyscache.h"
 
 #include "case/agg/aggregates.h"
 #include "case/plan/implied_filter.h"
@@ -97,13 +100,42 @@ can_reach_index(PlannerInfo *root, const RelOptInfo *rel, Node *condition)
 	return false;
 }
 
+static bool
+reads_one_table(const Node *from)
+{
+	while (IsA(from, FromExpr) && list_length(((const FromExpr *) from)->fromlist) == 1)
+		from = linitial(((const FromExpr *) from)->fromlist);
+	return IsA(from, RangeTblRef);
+}
+
+/* Where clocks go forward, a later timestamp can be an earlier timestamptz.  No index expects that.
+ */
+static bool
+is_across_zones(Oid function, void *context)
+{
+	Oid *types;
+	int count;
+
+	get_func_signature(function, &types, &count);
+	return count == 2 && ((types[0] == TIMESTAMPOID && types[1] == TIMESTAMPTZOID) ||
+						  (types[0] == TIMESTAMPTZOID && types[1] == TIMESTAMPOID));
+}
+
+static bool
+compares_across_zones(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return check_functions_in_node(node, is_across_zones, context) ||
+		   expression_tree_walker(node, compares_across_zones, context);
+}
+
 /* The planner may test a filter before any other.  Without those, the aggregates test each row. */
 static bool
 could_raise_anew(const Query *parse, const Implication *implication)
 {
 	const FromExpr *from = parse->jointree;
-	bool sees_all_rows = from->quals == NULL && list_length(from->fromlist) == 1 &&
-						 IsA(linitial(from->fromlist), RangeTblRef);
+	bool sees_all_rows = from->quals == NULL && IsA(linitial(from->fromlist), RangeTblRef);
 
 	return (!sees_all_rows || implication->has_guarded) &&
 		   expression_may_fail((Node *) implication->conditions);
@@ -153,13 +185,14 @@ void
 add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, bool runs_at_once)
 {
 	Query *parse = root->parse;
+	const RangeTblEntry *rte = planner_rt_fetch(rel->relid, root);
 	Implication implication = {0};
 	List *aggrefs;
 	Expr *filter;
 	ListCell *lc;
 
 	if (!parse->hasAggs || parse->groupClause != NIL || parse->groupingSets != NIL ||
-		rel->reloptkind != RELOPT_BASEREL)
+		rel->reloptkind != RELOPT_BASEREL || !reads_one_table((Node *) parse->jointree))
 		return;
 
 	aggrefs = collect_aggrefs(collect_aggrefs(NIL, (Node *) parse->targetList), parse->havingQual);
@@ -173,6 +206,8 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, 
 	if (aggrefs == NIL || expression_obstacle((Node *) aggrefs) != REASON_NONE ||
 		aggregates_order_effect(aggrefs) == ORDER_DECIDES_VALUES ||
 		contain_volatile_functions((Node *) parse->jointree) ||
+		contain_volatile_functions((Node *) rte->securityQuals) ||
+		compares_across_zones((Node *) implication.conditions, NULL) ||
 		could_raise_anew(parse, &implication) || statement_steadiness(survey) != STEADY)
 		return;
 
@@ -181,7 +216,7 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, 
 	filter = list_length(implication.conditions) > 1 ? make_orclause(implication.conditions)
 													 : linitial(implication.conditions);
 	filter = canonicalize_qual((Expr *) eval_const_expressions(root, (Node *) filter), false);
-	if (is_selective(root, rel, filter) && prunes_soundly(root, filter, runs_at_once))
+	if (is_selective(root, rel, filter) && prunes_soundly(root, rte, filter, runs_at_once))
 		parse->jointree->quals = (Node *) list_concat_unique((List *) parse->jointree->quals,
 															 make_ands_implicit(filter));
 }

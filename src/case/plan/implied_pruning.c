@@ -1,9 +1,6 @@
 /*
  * implied_pruning.c
  *		Whether partition pruning can be trusted with an implied filter.
- *
- * A join carries an equality from the WHERE to other tables, and into
- * subqueries.  So every table of the query level counts, not only the filter's.
  */
 #include "postgres.h"
 
@@ -58,30 +55,15 @@ has_boolean_test(Node *node, void *context)
 }
 
 bool
-prunes_soundly(PlannerInfo *root, Expr *filter, bool runs_at_once)
+prunes_soundly(PlannerInfo *root, const RangeTblEntry *table, Expr *filter, bool runs_at_once)
 {
-	bool partitioned = false;
-	ListCell *lc;
-
-	foreach(lc, root->parse->rtable)
-	{
-		const RangeTblEntry *rte = lfirst(lc);
-
-		/* Its tables are not known yet.  The branches of a UNION ALL have entries of their own. */
-		if (rte->rtekind == RTE_SUBQUERY && rte->subquery != NULL && !rte->inh)
-			return false;
-		if (rte->rtekind != RTE_RELATION || rte->relkind != RELKIND_PARTITIONED_TABLE)
-			continue;
-		if (has_default_range(rte->relid, rte->rellockmode))
-			return false;
-		partitioned = true;
-	}
-	if (!partitioned)
+	if (table->relkind != RELKIND_PARTITIONED_TABLE)
 		return true;
 
 	/* The executor prunes as it starts, which for a cursor is long before it reads a row. */
 	if (!runs_at_once && contain_mutable_functions((Node *) filter))
 		return false;
-	return !has_boolean_test((Node *) filter, NULL) &&
+	return !has_default_range(table->relid, table->rellockmode) &&
+		   !has_boolean_test((Node *) filter, NULL) &&
 		   (!worker_pruning_is_a_risk(root) || worker_can_prune_by(filter));
 }

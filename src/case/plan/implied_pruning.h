@@ -8,6 +8,7 @@
 #include "nodes/pathnodes.h"
 
 /* The filter is about to join the WHERE.  For "runs_at_once", see add_implied_filter(). */
-extern bool prunes_soundly(PlannerInfo *root, Expr *filter, bool runs_at_once);
+extern bool prunes_soundly(PlannerInfo *root, const RangeTblEntry *table, Expr *filter,
+						   bool runs_at_once);
 
 #endif /* CASEOPT_IMPLIED_PRUNING_H */
