@@ -341,6 +341,17 @@ class Skipping(Base):
         ]:
             self.served(query, values + 3, "IndexSkip")
 
+    def test_no_jump_beside_a_comparison_across_zones(self):
+        self.db.run("""
+            SET LOCAL TimeZone = 'America/New_York';
+            CREATE TABLE gap AS
+            SELECT timestamp '2024-03-10' + i % 12 * interval '30 min' AS at FROM generate_series(1, 6000) i;
+            CREATE INDEX ON gap (at);
+            ANALYZE gap""")
+        query = "SELECT DISTINCT at FROM gap WHERE at <= {} '2024-03-10 03:15' ORDER BY 1 DESC"
+        self.served(query.format("timestamp"), 10, "IndexSkip")
+        self.assertNotIn("IndexSkip", self.db.plan(query.format("timestamptz")))
+
     def test_filters_apply_before_a_value_is_skipped(self):
         query = "SELECT DISTINCT ON (device) id FROM ev WHERE id > 100 ORDER BY device, at"
         self.served(query, 130, "IndexSkip")

@@ -294,6 +294,18 @@ class Barriers(Guards):
             CREATE TABLE tag (name text COLLATE anycase); INSERT INTO tag VALUES ('ab'), ('AB');
             CREATE VIEW tags WITH (security_barrier) AS SELECT name, count(*) FROM tag GROUP BY 1""")
         self.same("""SELECT * FROM tags WHERE left(name, 1) COLLATE "C" >= 'a'""")
+        self.db.run("""
+            CREATE VIEW recollated WITH (security_barrier) AS
+            SELECT name COLLATE "C" AS name, count(*) FROM tag GROUP BY tag.name""")
+        self.same("SELECT * FROM recollated WHERE left(name, 1) = 'a'")
+
+    def test_group_of_a_type_with_its_own_equality(self):
+        self.require("citext")
+        self.db.run("""
+            CREATE EXTENSION citext;
+            CREATE TABLE tag (name citext, x float8); INSERT INTO tag VALUES ('ab', 1), ('AB', 1);
+            CREATE VIEW tags WITH (security_barrier) AS SELECT *, count(*) FROM tag GROUP BY 1, 2""")
+        self.same("SELECT * FROM tags WHERE name::text = 'ab' OR floor(x) = 7")
 
 
 class Foreign(Guards):

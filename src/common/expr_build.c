@@ -4,7 +4,9 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 
 #include "common/expr_build.h"
 
@@ -103,4 +105,24 @@ condition_on_operand(Expr *when, Expr *operand)
 	}
 	*link = operand;
 	return has_case_test(lsecond(condition->args), NULL) ? NULL : (Expr *) condition;
+}
+
+static bool
+is_across_zones(Oid function, void *context)
+{
+	Oid *types;
+	int count;
+
+	get_func_signature(function, &types, &count);
+	return count == 2 && ((types[0] == TIMESTAMPOID && types[1] == TIMESTAMPTZOID) ||
+						  (types[0] == TIMESTAMPTZOID && types[1] == TIMESTAMPOID));
+}
+
+bool
+compares_across_zones(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return check_functions_in_node(node, is_across_zones, context) ||
+		   expression_tree_walker(node, compares_across_zones, context);
 }

@@ -23,6 +23,7 @@
 #include "catalog/pg_trigger.h"
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -70,6 +71,7 @@ note_function(Oid function, void *context)
 	StatementSurvey *survey = context;
 	char volatility = func_volatile(function);
 
+	survey->calls_volatile |= volatility == PROVOLATILE_VOLATILE;
 	if (volatility == PROVOLATILE_IMMUTABLE || function == F_NEXTVAL)
 		return false;
 
@@ -296,4 +298,11 @@ statement_steadiness(StatementSurvey *survey)
 			survey->steadiness = UNSTEADY;
 	survey->written = NIL;
 	return survey->steadiness;
+}
+
+bool
+may_be_volatile(const StatementSurvey *survey, Node *expr)
+{
+	return contain_volatile_functions(expr) ||
+		   ((survey->calls_volatile || survey->steadiness == UNSTEADY) && contain_subplans(expr));
 }

@@ -18,8 +18,9 @@ typedef enum Steadiness
 typedef struct StatementSurvey
 {
 	Steadiness steadiness;
-	List *written;	/* relations whose triggers, rules and checks are yet to be looked at */
-	List *examined; /* those that have been, with their partitions: the plan depends on them */
+	bool calls_volatile; /* known only if it is not UNSTEADY */
+	List *written;		 /* relations whose triggers, rules and checks are yet to be looked at */
+	List *examined;		 /* those that have been, with their partitions: the plan depends on them */
 } StatementSurvey;
 
 /* Takes a rewritten query before it is planned: the planner takes its subqueries out. */
@@ -27,5 +28,8 @@ extern StatementSurvey survey_statement(Query *query);
 
 /* The first call reads the catalogs for every partition that is written, so ask only at need. */
 extern Steadiness statement_steadiness(StatementSurvey *survey);
+
+/* For an expression of the statement.  Unlike contain_volatile_functions(), allows for SubPlans. */
+extern bool may_be_volatile(const StatementSurvey *survey, Node *expr);
 
 #endif /* CASEOPT_STEADINESS_H */

@@ -311,7 +311,7 @@ add_paths(Grouping *grouping, StatementSurvey *survey)
 	bool hashed = rivals.unsorted && !in_vain;
 	bool sorted = !hashed;
 
-	if (contain_volatile_functions((Node *) list_make2(grouping->target->exprs, grouping->having)))
+	if (may_be_volatile(survey, (Node *) list_make2(grouping->target->exprs, grouping->having)))
 		return false;
 
 	/* Without an ORDER BY, other groups would come first, and one of those might raise. */

@@ -16,12 +16,10 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
-#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
-#include "utils/lsyscache.h"
 
 #include "case/agg/aggregates.h"
 #include "case/plan/implied_filter.h"
@@ -108,28 +106,6 @@ reads_one_table(const Node *from)
 	return IsA(from, RangeTblRef);
 }
 
-/* Where clocks go forward, a later timestamp can be an earlier timestamptz.  No index expects that.
- */
-static bool
-is_across_zones(Oid function, void *context)
-{
-	Oid *types;
-	int count;
-
-	get_func_signature(function, &types, &count);
-	return count == 2 && ((types[0] == TIMESTAMPOID && types[1] == TIMESTAMPTZOID) ||
-						  (types[0] == TIMESTAMPTZOID && types[1] == TIMESTAMPOID));
-}
-
-static bool
-compares_across_zones(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	return check_functions_in_node(node, is_across_zones, context) ||
-		   expression_tree_walker(node, compares_across_zones, context);
-}
-
 /* The planner may test a filter before any other.  Without those, the aggregates test each row. */
 static bool
 could_raise_anew(const Query *parse, const Implication *implication)
@@ -205,8 +181,7 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, 
 			return;
 	if (aggrefs == NIL || expression_obstacle((Node *) aggrefs) != REASON_NONE ||
 		aggregates_order_effect(aggrefs) == ORDER_DECIDES_VALUES ||
-		contain_volatile_functions((Node *) parse->jointree) ||
-		contain_volatile_functions((Node *) rte->securityQuals) ||
+		may_be_volatile(survey, (Node *) list_make2(parse->jointree, rte->securityQuals)) ||
 		compares_across_zones((Node *) implication.conditions, NULL) ||
 		could_raise_anew(parse, &implication) || statement_steadiness(survey) != STEADY)
 		return;

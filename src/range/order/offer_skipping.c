@@ -20,11 +20,13 @@
 #include "utils/spccache.h"
 
 #include "common/compat.h"
+#include "common/expr_build.h"
 #include "range/order/index_skip.h"
 #include "range/order/offer_log.h"
 #include "range/order/offers.h"
 #include "range/order/order_check.h"
 #include "range/order/walk_cost.h"
+#include "range/planning.h"
 
 /* The work of one jump, besides the descent, in operators. */
 #define JUMP_OPERATORS 100
@@ -41,7 +43,7 @@ pathkeys_to_skip_by(PlannerInfo *root)
 
 	if (list_length(distinct) != 1 || query->hasAggs || query->groupingSets != NIL ||
 		query->hasWindowFuncs || query->hasTargetSRFs ||
-		contain_volatile_functions((Node *) root->processed_tlist))
+		may_be_volatile(planning->survey, (Node *) root->processed_tlist))
 		return NIL;
 	if (query->groupClause != NIL || !query->hasDistinctOn || root->sort_pathkeys == NIL)
 		return distinct;
@@ -78,10 +80,12 @@ operators_per_jump(const IndexWalk *walk, const SortKey *key)
 		operators += key->ordering->searches ? SEARCH_OPERATORS : RULE_OPERATORS;
 	foreach(lc, walk->clauses)
 	{
-		const Expr *test = lfirst_node(IndexClause, lc)->rinfo->clause;
+		const IndexClause *clause = lfirst(lc);
+		Expr *test = clause->rinfo->clause;
 
-		/* The index may start its scan from such a row rather than from the jump's bound. */
-		if (IsA(test, RowCompareExpr))
+		/* The index may start its scan from such a test rather than from the jump's bound. */
+		if (IsA(test, RowCompareExpr) ||
+			(clause->indexcol == walk->column && compares_across_zones((Node *) test, NULL)))
 			return -1;
 		if (IsA(test, ScalarArrayOpExpr))
 			operators += OPERATORS_PER_ARRAY_ELEMENT *

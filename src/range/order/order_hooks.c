@@ -8,7 +8,7 @@
 #include "postgres.h"
 
 #include "optimizer/cost.h"
-#include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
 
 #include "common/settings.h"
 #include "range/order/index_skip.h"
@@ -16,6 +16,7 @@
 #include "range/order/order_check.h"
 #include "range/order/order_hooks.h"
 #include "range/place/local_scan.h"
+#include "range/planning.h"
 
 void
 order_init(void)
@@ -29,8 +30,9 @@ static bool
 may_leave_out_rows(PlannerInfo *root, const RelOptInfo *rel)
 {
 	return bms_membership(root->all_baserels) == BMS_SINGLETON &&
-		   !contain_volatile_functions((Node *) rel->baserestrictinfo) &&
-		   !contain_volatile_functions(root->parse->havingQual);
+		   !may_be_volatile(planning->survey, (Node *) list_make2(extract_actual_clauses(
+																	  rel->baserestrictinfo, false),
+																  root->parse->havingQual));
 }
 
 void

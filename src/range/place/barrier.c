@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/appendinfo.h"
@@ -27,11 +28,12 @@
 #include "range/place/reach.h"
 #include "range/place/text_index.h"
 #include "range/place/view_link.h"
+#include "range/planning.h"
 
 typedef struct Translation
 {
 	Index view_relid;
-	List *outputs;
+	const Query *view;
 	bool failed;
 } Translation;
 
@@ -46,17 +48,32 @@ filters_commute(const Query *view)
 	return !view->hasWindowFuncs && !view->hasTargetSRFs && !view->hasDistinctOn &&
 		   view->groupingSets == NIL && view->setOperations == NULL && view->limitCount == NULL &&
 		   view->limitOffset == NULL && view->rowMarks == NIL &&
-		   !contain_volatile_functions((Node *) view->targetList);
+		   !may_be_volatile(planning->survey, (Node *) list_make3(view->targetList, view->jointree,
+																  view->havingQual));
 }
 
-/* A group under a nondeterministic collation shows one spelling, and a range tells them apart. */
+/*
+ * Under a nondeterministic collation, or in a type like citext, a group shows
+ * one of its spellings.  A range on anything made of it could tell them apart.
+ */
 static bool
-stands_for_unlike_values(const TargetEntry *output)
+stands_for_unlike_values(const Query *view, const TargetEntry *output)
 {
-	Oid collation = exprCollation((Node *) output->expr);
+	List *columns = pull_vars_of_level((Node *) output->expr, 0);
+	ListCell *lc;
 
-	return output->ressortgroupref != 0 && OidIsValid(collation) &&
-		   !get_collation_isdeterministic(collation);
+	foreach(lc, list_concat_copy(view->groupClause, view->distinctClause))
+	{
+		SortGroupClause *clause = lfirst(lc);
+		Node *key = get_sortgroupclause_expr(clause, view->targetList);
+		Oid collation = exprCollation(key);
+
+		if ((clause->eqop >= FirstGenbkiObjectId ||
+			 (OidIsValid(collation) && !get_collation_isdeterministic(collation))) &&
+			list_intersection(pull_vars_of_level(key, 0), columns) != NIL)
+			return true;
+	}
+	return false;
 }
 
 static Node *
@@ -68,11 +85,12 @@ translate(Node *node, Translation *translation)
 	if (IsA(node, Var))
 	{
 		const Var *var = (Var *) node;
-		const TargetEntry *output = get_tle_by_resno(translation->outputs, var->varattno);
+		const TargetEntry *output = get_tle_by_resno(translation->view->targetList, var->varattno);
 
 		/* A filter of a LATERAL view can also use the columns of the relations before it. */
 		if ((Index) var->varno == translation->view_relid && output != NULL &&
-			!contain_agg_clause((Node *) output->expr) && !stands_for_unlike_values(output))
+			!contain_agg_clause((Node *) output->expr) &&
+			!stands_for_unlike_values(translation->view, output))
 			return (Node *) output->expr;
 	}
 	else if (!IsA(node, PlaceHolderVar) && !IsA(node, SubPlan))
@@ -111,7 +129,7 @@ barrier_outer_filters(PlannerInfo *root, Index relid)
 	foreach(lc, filters)
 	{
 		const OuterFilter *filter = lfirst(lc);
-		Translation translation = {view->relid, root->parse->targetList, false};
+		Translation translation = {view->relid, root->parse, false};
 		Node *clause = translate((Node *) filter->clause, &translation);
 
 		if (!translation.failed && output_test_reaches(root, relid, (Expr *) clause))
