@@ -343,6 +343,24 @@ class Foreign(Guards):
             with self.subTest(day):
                 self.same(f"SELECT ts FROM far WHERE ts::date = {day}")
 
+    def test_constants_of_an_aggregation_that_could_be_sent(self):
+        for setting, constant in {
+            "DateStyle = German": "date '1969-07-02'",
+            "IntervalStyle = sql_standard": "interval '-1 day -1 hour'",
+            "extra_float_digits = -14": "float8 '1.25'",
+        }.items():
+            with self.subTest(setting):
+                kept = f"CASE WHEN ts IS NOT NULL THEN {constant} END"
+                query = f"SELECT count(*), max({kept})::text FROM far WHERE {DAY}"
+                self.assertIn("max(", self.remote_sql(query))
+                self.db.run(f"SET {setting}")
+                self.assertNotIn("max(", self.remote_sql(query))
+                self.same(query)
+                self.db.run(f"RESET {setting.split()[0]}")
+
+    def remote_sql(self, query):
+        return self.db.plan(query, "VERBOSE").partition("Remote SQL")[2]
+
     def test_lateral_comparand(self):
         self.same("""SELECT count(*) FROM (SELECT date '2024-03-10' + a AS day FROM probe OFFSET 0) p,
                      LATERAL (SELECT ts, p.day FROM far UNION ALL SELECT ts, p.day FROM far) u

@@ -13,11 +13,13 @@
 
 #include "foreign/fdwapi.h"
 #include "foreign/foreign.h"
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/subselect.h"
+#include "utils/float.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
@@ -155,6 +157,14 @@ is_in_semi_join(PlannerInfo *root, const RelOptInfo *rel)
 	return false;
 }
 
+/* It may send an aggregation too, and prints the constants in that with the session's settings. */
+static bool
+constants_print_portably(void)
+{
+	return DateStyle == USE_ISO_DATES && IntervalStyle == INTSTYLE_POSTGRES &&
+		   extra_float_digits > 0;
+}
+
 static void
 place_range(PlannerInfo *root, RelOptInfo *rel, const FilterRange *derived)
 {
@@ -171,7 +181,8 @@ place_range(PlannerInfo *root, RelOptInfo *rel, const FilterRange *derived)
 		decide_predicate(root, rel->relid, derived->filter, VERDICT(REASON_TRANSMISSION_MODES));
 		return;
 	}
-	if (derived->exact && !may_be_sent(derived->filter) && !is_in_semi_join(root, rel))
+	if (derived->exact && !may_be_sent(derived->filter) && !is_in_semi_join(root, rel) &&
+		constants_print_portably())
 	{
 		filter_range_replace(root, rel, derived);
 		return;
