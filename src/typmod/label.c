@@ -198,10 +198,12 @@ labels_as_planned(const PlannedStmt *stmt)
 	foreach(lc, stmt->planTree->targetlist)
 	{
 		const TargetEntry *column = lfirst(lc);
-		int location = IsA(column->expr, Var)			? ((Var *) column->expr)->location
-					   : IsA(column->expr, RelabelType) ? ((RelabelType *) column->expr)->location
-														: -1;
+		int location = -1;
 
+		if (IsA(column->expr, Var))
+			location = ((Var *) column->expr)->location;
+		else if (IsA(column->expr, RelabelType))
+			location = ((RelabelType *) column->expr)->location;
 		if (location < -1)
 			labels = append_label(labels, column->resno, SWAP_TYPMOD_AND_LOCATION(location));
 	}

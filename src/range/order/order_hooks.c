@@ -29,10 +29,11 @@ order_init(void)
 static bool
 may_leave_out_rows(PlannerInfo *root, const RelOptInfo *rel)
 {
+	List *filters =
+		lappend(extract_actual_clauses(rel->baserestrictinfo, false), root->parse->havingQual);
+
 	return bms_membership(root->all_baserels) == BMS_SINGLETON &&
-		   !may_be_volatile(planning->survey, (Node *) list_make2(extract_actual_clauses(
-																	  rel->baserestrictinfo, false),
-																  root->parse->havingQual));
+		   !may_be_volatile(planning->survey, (Node *) filters);
 }
 
 void

@@ -45,11 +45,12 @@ typedef struct Translation
 static bool
 filters_commute(const Query *view)
 {
+	List *parts = list_make3(view->targetList, view->jointree, view->havingQual);
+
 	return !view->hasWindowFuncs && !view->hasTargetSRFs && !view->hasDistinctOn &&
 		   view->groupingSets == NIL && view->setOperations == NULL && view->limitCount == NULL &&
 		   view->limitOffset == NULL && view->rowMarks == NIL &&
-		   !may_be_volatile(planning->survey, (Node *) list_make3(view->targetList, view->jointree,
-																  view->havingQual));
+		   !may_be_volatile(planning->survey, (Node *) parts);
 }
 
 /*
