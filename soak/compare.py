@@ -16,6 +16,8 @@ EXACT = "SET LOCAL caseopt.enable_preimage = off"
 IN_ORDER = "/* in order */"
 PLANNED = ("SELECT", "TABLE", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "EXECUTE", "DECLARE")
 TIMEOUT = "57014"
+# Without SCROLL this depends on the plan, and so on the statistics of the moment.
+FORWARD_ONLY = "cursor can only scan forward"
 
 Plan = dict[str, Any]
 
@@ -114,7 +116,8 @@ def difference(script: str, stock: Outcome, ours: Outcome) -> Difference | None:
         return None
     if ours.error and len(ours.results) < len(stock.results):
         return Difference(f"new error {ours.error.sqlstate}", str(ours.error))
-    if EXACT in script and str(stock.error) != str(ours.error):
+    went_further = stock.error and stock.error.message == FORWARD_ONLY
+    if EXACT in script and str(stock.error) != str(ours.error) and not went_further:
         return Difference("other error", f"stock: {stock.error}\ncaseopt: {ours.error}")
     if warnings := ours.warnings - stock.warnings:
         return Difference("new warning", "\n".join(sorted(warnings)))

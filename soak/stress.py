@@ -32,8 +32,6 @@ BUSY_SERVER = {
 TABLES = [*schema.INDEXES, "wide", "wide_parts", "moments", "moments_parts", "moments_required"]
 # A deadlock, a cancel, and a write on the standby.
 EXPECTED_ERRORS = ("40P01", compare.TIMEOUT, "25006")
-# Without SCROLL this depends on the plan, and so on the statistics of the moment.
-FORWARD_ONLY = "cursor can only scan forward"
 MEMORY = "SELECT sum(used_bytes) FROM pg_backend_memory_contexts"
 ALLOWED_GROWTH = 2**20  # The catalog caches may still be filling.
 
@@ -67,7 +65,7 @@ class Reader:
     def _check(self, script: str) -> str:
         stock, ours = compare.run(self.stock, script), compare.run(self.ours, script)
         if (error := ours.error) and (
-            error.sqlstate in EXPECTED_ERRORS or error.message == FORWARD_ONLY
+            error.sqlstate in EXPECTED_ERRORS or error.message == compare.FORWARD_ONLY
         ):
             return "interrupted"
         if compare.EXACT in script or "TABLESAMPLE" in script:  # Where the rows lie matters.

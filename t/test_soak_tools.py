@@ -148,6 +148,7 @@ class Planted(unittest.TestCase):
             ("RETURN 1", "RAISE 'a'", "new error P0001", "new error P0001"),
             ("RAISE 'a'", "RETURN 1", None, "other error"),
             ("RAISE 'a'", "RAISE 'b'", None, "other error"),
+            ("RAISE 'cursor can only scan forward'", "RETURN 1", None, None),
             ("RAISE 'a'", "RAISE 'a'", None, None),
             ("RETURN 1", "RAISE WARNING 'a'; RETURN 1", "new warning", "new warning"),
         ]:
