@@ -53,14 +53,14 @@ def statements(script: str) -> list[str]:
     return found
 
 
-def run(db: Connection, script: str) -> Outcome:
+def run(db: Connection, script: str, explain: bool = True) -> Outcome:
     """Leaves nothing behind. Raises ConnectionError if the server goes down."""
     outcome = Outcome()
     db.notices.clear()
     try:
         db.run("BEGIN")
         for sql in statements(script):
-            if sql.startswith(PLANNED):
+            if explain and sql.startswith(PLANNED):
                 plan = db.plan(sql, "VERBOSE, COSTS OFF, FORMAT JSON")
                 outcome.plans.append(json.loads(plan)[0]["Plan"])
             outcome.results.append(_execute(db, sql))

@@ -45,9 +45,13 @@ class Search:
 
     def check(self, number: int) -> Finding | None:
         tree = self.script(number)
-        stock, ours = self.twins.run(tree.sql)
+        # Stock's plans only serve to tell the shapes, which stops once all have been reached.
+        tells_shapes = bool(self.missed())
+        stock, ours = self.twins.run(tree.sql, explain_stock=tells_shapes)
         self.tally.update(["queries", _verdict(stock, ours)])
-        self.shapes.update(shapes.reached(tree.sql, stock, ours))
+        if tells_shapes:
+            self.tally["told"] += 1
+            self.shapes.update(shapes.reached(tree.sql, stock, ours))
         first = difference(tree.sql, stock, ours)
         if not first:
             return None
@@ -71,7 +75,8 @@ class Search:
     def summary(self) -> str:
         names = ["queries", "ran", "raised", "invalid", "timed out", "crashed stock", "differences"]
         counts = ", ".join(f"{self.tally[name]} {name}" for name in names)
-        return f"{shapes.table(self.shapes, self.twins.traits)}\nSeed {self.seed}: {counts}"
+        table = shapes.table(self.shapes, self.twins.traits)
+        return f"In the first {self.tally['told']} queries:\n{table}\nSeed {self.seed}: {counts}"
 
 
 def _verdict(stock: Outcome, ours: Outcome) -> str:

@@ -63,7 +63,7 @@ class Reader:
         return min(self.memory[-tenth:]) - min(self.memory[len(self.memory) // 2 :][:tenth])
 
     def _check(self, script: str) -> str:
-        stock, ours = compare.run(self.stock, script), compare.run(self.ours, script)
+        stock, ours = compare.run(self.stock, script, explain=False), compare.run(self.ours, script)
         if (error := ours.error) and (
             error.sqlstate in EXPECTED_ERRORS or error.message == compare.FORWARD_ONLY
         ):

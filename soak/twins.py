@@ -55,15 +55,15 @@ class Twins:
         self._disconnect()
         self.cluster.remove()
 
-    def run(self, script: str) -> tuple[Outcome, Outcome]:
+    def run(self, script: str, explain_stock: bool = True) -> tuple[Outcome, Outcome]:
         """Stock's outcome and caseopt's. After a crash the server is started again."""
-        return self._run("stock", script), self._run("caseopt", script)
+        return self._run("stock", script, explain_stock), self._run("caseopt", script, True)
 
-    def _run(self, side: str, script: str) -> Outcome:
+    def _run(self, side: str, script: str, explain: bool) -> Outcome:
         try:
             if side not in self._connections:
                 self._connections[side] = self.cluster.connect(side, settings=self.limit)
-            return compare.run(self._connections[side], script)
+            return compare.run(self._connections[side], script, explain)
         except ConnectionError:
             return Outcome(crash=self._recover())
 
