@@ -176,7 +176,7 @@ END $$;
 CREATE FUNCTION pick(choices anyarray) RETURNS anyelement LANGUAGE sql
   AS 'SELECT choices[1 + floor(random() * cardinality(choices))]';
 
--- Each trial has its own rows in the table for its type.
+-- Each trial has its own rows in the table for its type.  With statistics, a range might not seem to pay.
 CREATE TABLE trial (id serial, zone text, tbl name, result_type regtype, sql text, beside text, outputs text[]);
 CREATE TABLE pool (type regtype, zone text, moment timestamptz, samples text[]);
 
@@ -187,7 +187,8 @@ DECLARE
   inputs text[];
 BEGIN
   FOR e IN SELECT DISTINCT type FROM expression LOOP
-    EXECUTE format('CREATE TABLE %1$I (trial int, id serial, x %2$s); CREATE INDEX ON %1$I (trial, x %3$s)',
+    EXECUTE format('CREATE TABLE %1$I (trial int, id serial, x %2$s) WITH (autovacuum_enabled = off);
+                    CREATE INDEX ON %1$I (trial, x %3$s)',
                    'of ' || e.type, e.type, CASE WHEN e.type = 'text'::regtype THEN 'text_pattern_ops' END);
   END LOOP;
   FOR e IN SELECT * FROM expression, scene

@@ -350,8 +350,7 @@ class Foreign(Guards):
             "extra_float_digits = -14": "float8 '1.25'",
         }.items():
             with self.subTest(setting):
-                kept = f"CASE WHEN ts IS NOT NULL THEN {constant} END"
-                query = f"SELECT count(*), max({kept})::text FROM far WHERE {DAY}"
+                query = f"SELECT count(*), max({constant})::text FROM far WHERE {DAY}"
                 self.assertIn("max(", self.remote_sql(query))
                 self.db.run(f"SET {setting}")
                 self.assertNotIn("max(", self.remote_sql(query))
