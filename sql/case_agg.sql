@@ -143,6 +143,9 @@ SELECT key, c.* FROM unnest('{three, seven, fourteen, new_at_end}'::text[]) key,
   $$ SELECT string_agg(s::text, ',') FROM (SELECT %I, count(*) FROM filling GROUP BY 1 OFFSET 0) s $$, key)) c;
 SELECT * FROM compare($$ SELECT string_agg(s::text, ',') FROM (SELECT seven, count(*), avg(id), sum(id::numeric), max(id)
   FROM filling GROUP BY ROLLUP (1) OFFSET 0) s $$);
+-- It also decides which error an aggregate meets first.
+SELECT term, plan_has(format('SELECT sum(%s) FROM (SELECT DISTINCT month FROM sale) s', term), '"Hashed".*CaseAgg')
+FROM unnest('{month, 1 / (month - 2) + month * 999999999}'::text[]) term;
 SELECT plan_has($$ SELECT month, nextval('calls') FROM sale GROUP BY 1 $$, '"Hashed".*CaseAgg');
 
 -- SELECT DISTINCT, and aggregates with DISTINCT.

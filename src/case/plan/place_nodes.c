@@ -48,7 +48,7 @@ shows_order(const Plan *plan)
 			   IsA(plan, SetOp) || IsA(plan, ModifyTable);
 	return agg->aggstrategy != AGG_PLAIN ||
 		   aggregates_order_effect(collect_aggrefs(collect_aggrefs(NIL, (Node *) plan->targetlist),
-												   (Node *) plan->qual)) == ORDER_DECIDES_VALUES;
+												   (Node *) plan->qual)) != ORDER_IS_FREE;
 }
 
 static Place
