@@ -36,6 +36,34 @@ class Aggregation(harness.TestCase):
                 self.assertEqual("CaseAgg" in plan, batched, plan)
                 self.rows_as_in_stock(self.db, query)
 
+    def test_a_users_aggregate_that_shares_the_state_of_sum(self):
+        self.db.run("""
+            CREATE AGGREGATE mean(numeric) (sfunc = numeric_avg_accum, stype = internal,
+                finalfunc = numeric_avg, combinefunc = numeric_avg_combine, parallel = safe,
+                serialfunc = numeric_avg_serialize, deserialfunc = numeric_avg_deserialize);
+            SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0""")
+        self.assertIn("CaseAgg", self.db.plan("SELECT sum(k::numeric), mean(s) FROM item"))
+        self.rows_as_in_stock(self.db, "SELECT sum(k::numeric), mean(k) FROM item")
+
+    def test_values_whose_hash_ignores_their_collation(self):
+        if self.db.value("SELECT count(*) FROM pg_collation WHERE collname = 'und-x-icu'") == "0":
+            self.skipTest("the server has no ICU")
+        self.db.run("""
+            CREATE COLLATION anycase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+            CREATE TYPE boxed AS (word name COLLATE anycase);
+            CREATE TYPE span AS RANGE (subtype = name, collation = anycase);
+            CREATE TABLE spelled AS
+            SELECT word::text, word AS name, ROW(word)::boxed, span(word, 'z')
+            FROM item, LATERAL (SELECT CASE WHEN k < 3 THEN name 'a' ELSE 'A' END COLLATE anycase) s(word);
+            ANALYZE spelled""")
+        for value in ("word", "name", '"row"', 'ARRAY["row"]', "span", "multirange(span)"):
+            with self.subTest(value):
+                query = f"SELECT count(DISTINCT {value}) FROM spelled"
+                self.assertEqual("CaseAgg" in self.db.plan(query), value == "word")
+                self.rows_as_in_stock(self.db, query)
+        arms = " ".join(f"WHEN '({letter})'::boxed THEN 1" for letter in "abcdefgh")
+        self.rows_as_in_stock(self.db, f'SELECT DISTINCT CASE "row" {arms} END FROM spelled')
+
     def test_a_limit_without_an_order_computes_no_other_group(self):
         self.rows_as_in_stock(self.db, "SELECT s, 10 / s FROM small GROUP BY s LIMIT 1")
 

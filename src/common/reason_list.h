@@ -139,6 +139,7 @@ REASON(FEW_KERNELS, HAS_NO_NODE, "most rows would reach a function or operator t
 REASON(ORDERED_AGGREGATE, HAS_NO_NODE, "the aggregate %s needs its values sorted")
 REASON(JSON_AGGREGATE, HAS_NO_NODE, "EXPLAIN needs JSON_ARRAYAGG and JSON_OBJECTAGG in an Aggregate")
 REASON(VOLATILE_AGGREGATE, HAS_NO_NODE, "the aggregate %s calls a volatile function")
+REASON(SHARED_STATE, HAS_NO_NODE, "the aggregate %s shares the state of a built-in one")
 REASON(SUBTOTALS_DIFFER, HAS_NO_NODE,
 	   "the aggregation has grouping sets, and subtotals could add up to another result")
 REASON(PARTITION_SUBTOTALS, HAS_NO_NODE,

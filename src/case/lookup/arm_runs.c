@@ -19,13 +19,12 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
 #include "case/lookup/arm_runs.h"
 #include "case/lookup/composite_run.h"
-#include "common/function_traits.h"
+#include "common/hashing.h"
 
 /* The cost of an IN list that the server hashes by itself, in comparisons. */
 #define HASHED_LIST_COMPARISONS 3
@@ -133,9 +132,8 @@ describe_equality(const KeyTest *test, LookupEquality *equality, LookupOperand *
 	if (!OidIsValid(test->collation) && type_is_collatable(operand_type))
 		return REASON_NO_COLLATION;
 
-	/* The hash function of "name", for one, ignores the collation that its equality follows. */
-	if (OidIsValid(test->collation) && !collation_is_bytewise(test->collation) &&
-		equality->function != F_TEXTEQ && equality->function != F_BPCHAREQ)
+	if (!hash_follows_collation(operand_type, test->collation) ||
+		!hash_follows_collation(equality->key_type, test->collation))
 		return REASON_NONDETERMINISTIC_KEYS;
 
 	get_typlenbyval(equality->key_type, &equality->key_typlen, &equality->key_typbyval);

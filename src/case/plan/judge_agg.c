@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include <math.h>
 
 #include "access/htup_details.h"
@@ -26,6 +27,7 @@
 #include "case/plan/judge_agg.h"
 #include "case/plan/row_order.h"
 #include "common/compat.h"
+#include "common/hashing.h"
 
 static bool
 find_aggrefs(Node *node, void *context)
@@ -53,6 +55,7 @@ distinct_can_be_hashed(Aggref *aggref)
 
 	if (!aggregate_has_kernel(aggref) ||
 		!linitial_node(SortGroupClause, aggref->aggdistinct)->hashable ||
+		!hash_follows_collation(exprType(argument), exprCollation(argument)) ||
 		(type_is_collatable(exprType(argument)) && !OidIsValid(exprCollation(argument))))
 		return false;
 	return aggregates_order_effect(list_make1(aggref)) != ORDER_DECIDES_VALUES;
@@ -65,6 +68,21 @@ calls_volatile_function(const Aggref *aggref)
 
 	return func_volatile(functions.transition) == PROVOLATILE_VOLATILE ||
 		   (OidIsValid(functions.final) && func_volatile(functions.final) == PROVOLATILE_VOLATILE);
+}
+
+/* A kernel hands on only the part of a state that the server's own aggregates read. */
+static bool
+borrows_kernel_state(const Aggref *aggref, List *aggrefs)
+{
+	ListCell *lc;
+
+	if (aggref->aggfnoid < FirstGenbkiObjectId)
+		return false;
+	foreach(lc, aggrefs)
+		if (lfirst_node(Aggref, lc)->aggtransno == aggref->aggtransno &&
+			aggregate_has_kernel(lfirst(lc)))
+			return true;
+	return false;
 }
 
 Verdict
@@ -81,6 +99,8 @@ judge_aggregates(List *aggrefs)
 			return VERDICT(REASON_ORDERED_AGGREGATE, .function = aggref->aggfnoid);
 		if (!aggregate_has_kernel(aggref) && calls_volatile_function(aggref))
 			return VERDICT(REASON_VOLATILE_AGGREGATE, .function = aggref->aggfnoid);
+		if (borrows_kernel_state(aggref, aggrefs))
+			return VERDICT(REASON_SHARED_STATE, .function = aggref->aggfnoid);
 	}
 	return VERDICT(expression_obstacle((Node *) aggrefs));
 }
