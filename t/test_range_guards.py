@@ -357,6 +357,22 @@ class Foreign(Guards):
                 self.same(query)
                 self.db.run(f"RESET {setting.split()[0]}")
 
+    def test_comparand_from_a_cte(self):
+        self.db.run("SET DateStyle = German")
+        self.same("""WITH p AS MATERIALIZED (SELECT day, day::text AS shown
+                                             FROM probe, CAST(date '2024-03-09' + a AS date) day LIMIT 1)
+                     SELECT count(*), (SELECT shown FROM p) FROM far WHERE ts::date = (SELECT day FROM p)""")
+
+    def test_comparand_that_prints_a_float(self):
+        self.db.run("SET extra_float_digits = 0")
+        printed = "(SELECT float8 '0.9999999999999999' * a FROM probe WHERE a = 1)::text::numeric"
+        self.same(f"SELECT ts FROM far WHERE ts::date = date '2024-03-09' + floor({printed})::int")
+
+    def test_remote_column_of_another_type_declared_as_text(self):
+        self.db.run("""CREATE FOREIGN TABLE kinds (oid text) SERVER self
+                       OPTIONS (schema_name 'pg_catalog', table_name 'pg_class')""")
+        self.same("SELECT oid FROM kinds WHERE coalesce(oid, 'none') IN ('1259', 'other')")
+
     def remote_sql(self, query):
         return self.db.plan(query, "VERBOSE").partition("Remote SQL")[2]
 

@@ -79,7 +79,7 @@ REASON(NOT_A_TABLE, HAS_NO_RANGE, "it filters the output of a subquery or functi
 REASON(CLAIMED_TABLE, HAS_NO_RANGE,
 	   "another extension plans this table, and the range is not exact")
 REASON(UNKNOWN_WRAPPER, HAS_NO_RANGE, "only postgres_fdw is known to compare as PostgreSQL does")
-REASON(REMOTE_COLLATION, HAS_NO_RANGE, "the remote server may order text differently")
+REASON(REMOTE_COLLATION, HAS_NO_RANGE, "the remote server may compare text differently")
 REASON(TRANSMISSION_MODES, HAS_NO_RANGE,
 	   "postgres_fdw would compute the comparand under other settings")
 REASON(NOT_LEAKPROOF, HAS_NO_RANGE,

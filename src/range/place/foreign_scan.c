@@ -20,8 +20,6 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/subselect.h"
 #include "utils/float.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
 #include "common/decision.h"
 #include "common/symbol.h"
@@ -108,16 +106,16 @@ uses_collation(Node *node, void *context)
 	return expression_tree_walker(node, uses_collation, context);
 }
 
-/* A text range holds under the local collation, and the remote column may have another. */
+/* A test of text holds under the local collation.  The remote column may have another, or be an
+ * enum. */
 static bool
-orders_text(Node *node, void *context)
+tests_text(Node *node, void *context)
 {
 	if (node == NULL)
 		return false;
-	if (IsA(node, OpExpr) && OidIsValid(((OpExpr *) node)->inputcollid) &&
-		get_oprrest(((OpExpr *) node)->opno) != F_EQSEL)
-		return true;
-	return expression_tree_walker(node, orders_text, context);
+	if (IsA(node, Var))
+		return OidIsValid(((Var *) node)->varcollid);
+	return expression_tree_walker(node, tests_text, context);
 }
 
 /* The remote server may have an index on the expression, which only the original can use. */
@@ -171,7 +169,7 @@ place_range(PlannerInfo *root, RelOptInfo *rel, const FilterRange *derived)
 	Expr *range = condition_weaken(derived->range, can_be_a_filter);
 	ListCell *lc;
 
-	if (orders_text((Node *) derived->range, NULL))
+	if (tests_text((Node *) derived->range, NULL))
 	{
 		decide_predicate(root, rel->relid, derived->filter, VERDICT(REASON_REMOTE_COLLATION));
 		return;

@@ -32,13 +32,17 @@ may_read_modes(Oid function, void *context)
 
 	if (function >= FirstGenbkiObjectId)
 		return true;
+
+	/* float8out() is marked immutable, but reads extra_float_digits. */
+	result = get_func_signature(function, &types, &ntypes);
+	if (result == CSTRINGOID)
+		return true;
 	if (func_volatile(function) == PROVOLATILE_IMMUTABLE)
 		return false;
 
-	result = get_func_signature(function, &types, &ntypes);
 	for (int i = 0; i < ntypes; i++)
 		if (is_calendar_type(types[i]))
-			return result == CSTRINGOID;
+			return false;
 	return !is_calendar_type(result);
 }
 
@@ -67,7 +71,10 @@ find_reader(Node *node, void *root)
 	switch (nodeTag(node))
 	{
 		case T_Query:
-			return query_tree_walker((Query *) node, find_reader, root, 0);
+			return query_tree_walker((Query *) node, find_reader, root, QTW_EXAMINE_RTES_BEFORE);
+		case T_RangeTblEntry:
+			/* A CTE of an outer level runs when it is first read. */
+			return ((RangeTblEntry *) node)->rtekind == RTE_CTE;
 		case T_Param:
 		{
 			PlannerInfo *subquery = initplan_of(root, (Param *) node);
