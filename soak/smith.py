@@ -48,8 +48,9 @@ def main() -> int:
         internal = [sql for sqlstate, sql in errors if sqlstate == INTERNAL_ERROR]
         differences = 0
         for sql in internal:
-            with cluster.connect("stock", ROLE, twins.limit) as db:
-                error = compare.run(db, sql).error
+            # The twin database lacks caseopt's views, which sqlsmith reads too.
+            with cluster.connect("caseopt", ROLE, {**twins.limit, "caseopt.enabled": "off"}) as db:
+                error = compare.run(db, sql, explain=False).error
             if not error or error.sqlstate != INTERNAL_ERROR:
                 differences += 1
                 print(f"-- An internal error, where stock gives {error or 'none'}\n{sql};\n")
