@@ -125,6 +125,10 @@ class TestCase(unittest.TestCase):
             yield caught
         self.assertEqual(caught.exception.sqlstate, sqlstate, caught.exception)
 
+    def require_collation(self, db, name):
+        if not db.rows(f"SELECT FROM pg_collation WHERE collname = '{name}'"):
+            self.skipTest(f"the server has no collation {name}")
+
     def rows_as_in_stock(self, db, action):
         """The sorted rows of some statements, or of a function, once they have proved to be stock's.
 

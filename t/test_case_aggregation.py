@@ -46,8 +46,7 @@ class Aggregation(harness.TestCase):
         self.rows_as_in_stock(self.db, "SELECT sum(k::numeric), mean(k) FROM item")
 
     def test_values_whose_hash_ignores_their_collation(self):
-        if self.db.value("SELECT count(*) FROM pg_collation WHERE collname = 'und-x-icu'") == "0":
-            self.skipTest("the server has no ICU")
+        self.require_collation(self.db, "und-x-icu")
         self.db.run("""
             CREATE COLLATION anycase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
             CREATE TYPE boxed AS (word name COLLATE anycase);

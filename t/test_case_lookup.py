@@ -47,8 +47,7 @@ class Lookup(harness.TestCase):
         )
 
     def test_nondeterministic_collation(self):
-        if self.db.value("SELECT count(*) FROM pg_collation WHERE collname = 'und-x-icu'") == "0":
-            self.skipTest("the server has no ICU")
+        self.require_collation(self.db, "und-x-icu")
         self.db.run("""
             CREATE COLLATION caseless (provider = icu, locale = '@colStrength=secondary',
                                        deterministic = false)

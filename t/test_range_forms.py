@@ -97,8 +97,7 @@ class Forms(harness.TestCase):
             self.assertNotRegex(self.db.plan(self.query(condition)), "Index Cond|One-Time")
 
     def require_icu(self):
-        if self.db.value("SELECT count(*) FROM pg_collation WHERE collname = 'tr-x-icu'") == "0":
-            self.skipTest("the server has no ICU")
+        self.require_collation(self.db, "tr-x-icu")
 
 
 class Sums(Forms):

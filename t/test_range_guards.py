@@ -287,8 +287,7 @@ class Barriers(Guards):
         self.assertIn(("1",), rows)
 
     def test_group_under_a_nondeterministic_collation(self):
-        if self.db.value("SELECT count(*) FROM pg_collation WHERE collname = 'und-x-icu'") == "0":
-            self.skipTest("the server has no ICU")
+        self.require_collation(self.db, "und-x-icu")
         self.db.run("""
             CREATE COLLATION anycase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
             CREATE TABLE tag (name text COLLATE anycase); INSERT INTO tag VALUES ('ab'), ('AB');
