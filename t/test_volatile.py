@@ -45,6 +45,24 @@ class CorrelatedSubquery(harness.TestCase):
         self.check(f"SELECT n FROM v WHERE {DAY}", "Index Cond", "SELECT ts, {} AS n FROM ev")
         self.check(f"SELECT ts FROM v WHERE {DAY}", "Index Cond", "SELECT ts FROM ev WHERE {} < 99")
 
+    def test_range_from_a_disjunction(self):
+        self.check(
+            f"SELECT id FROM ev WHERE ({{}} % 3 = 1 AND {DAY}) OR ts::date = '2024-04-01'",
+            "Index Cond",
+        )
+
+    def test_order_of_hashed_groups(self):
+        self.addCleanup(self.db.run, "ROLLBACK")
+        self.db.run("BEGIN")
+        total = "sum(CASE WHEN id > 5 THEN 1 END)"
+        for query in (
+            f"SELECT k, {total}, (SELECT {VOLATILE} + k * 0) FROM ev GROUP BY k",
+            f"SELECT *, {VOLATILE} FROM (SELECT k, {total} FROM ev GROUP BY k) groups",
+        ):
+            with self.subTest(query):
+                self.assertIn("CaseAgg", self.db.plan(query))
+                self.rows_as_in_stock(self.db, f"SELECT setval('calls', 1); {query}")
+
     def test_implied_filter(self):
         self.check(
             "SELECT count(*) FILTER (WHERE ts = '2024-03-01') FROM ev WHERE {} < 99", "Index Cond"

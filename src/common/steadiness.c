@@ -301,8 +301,14 @@ statement_steadiness(StatementSurvey *survey)
 }
 
 bool
+statement_may_be_volatile(const StatementSurvey *survey)
+{
+	return survey->calls_volatile || survey->steadiness == UNSTEADY;
+}
+
+bool
 may_be_volatile(const StatementSurvey *survey, Node *expr)
 {
 	return contain_volatile_functions(expr) ||
-		   ((survey->calls_volatile || survey->steadiness == UNSTEADY) && contain_subplans(expr));
+		   (statement_may_be_volatile(survey) && contain_subplans(expr));
 }

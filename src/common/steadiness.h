@@ -29,6 +29,9 @@ extern StatementSurvey survey_statement(Query *query);
 /* The first call reads the catalogs for every partition that is written, so ask only at need. */
 extern Steadiness statement_steadiness(StatementSurvey *survey);
 
+/* Might it call a volatile function anywhere? */
+extern bool statement_may_be_volatile(const StatementSurvey *survey);
+
 /* For an expression of the statement.  Unlike contain_volatile_functions(), allows for SubPlans. */
 extern bool may_be_volatile(const StatementSurvey *survey, Node *expr);
 

@@ -298,8 +298,7 @@ order_obstacle(const Agg *agg, const Aggregation *aggregation)
 	return keys_can_be_hashed(aggregation) ? REASON_NONE : REASON_SORTED;
 }
 
-/* Each partition's groups would come in another order, and a Sort above keeps no order among ties.
- */
+/* Each partition's groups would come in another order, which a Sort above keeps among ties. */
 static bool
 reorders_subtotals(const Place *place, const Agg *agg, const Aggregation *aggregation)
 {
@@ -382,10 +381,7 @@ remnant_of(const Place *place, const Agg *agg)
 		return agg->aggstrategy == AGG_SORTED ? REMNANT_ORDERS : REMNANT_NONE;
 	if (place->in_parallel || agg->aggsplit != AGGSPLIT_SIMPLE)
 		return REMNANT_NONE;
-	return place->order_shows || contain_volatile_functions(
-									 (Node *) list_make2(agg->plan.targetlist, agg->plan.qual))
-			   ? REMNANT_ORDERS
-			   : REMNANT_NONE;
+	return place->order_shows ? REMNANT_ORDERS : REMNANT_NONE;
 }
 
 Verdict

@@ -109,13 +109,14 @@ visit(Plan **link, void *context)
 	plan_visit_children(*link, visit, &below);
 }
 
-/* What takes a subplan's rows is not in sight. */
+/* What takes a subplan's rows is not in sight, and a volatile function can number any rows. */
 static void
 visit_root(Plan **link, void *context)
 {
 	Place place = *(const Place *) context;
 
-	place.order_shows = link != &place.statement->stmt->planTree;
+	place.order_shows = link != &place.statement->stmt->planTree ||
+						statement_may_be_volatile(place.statement->survey);
 	visit(link, &place);
 }
 

@@ -224,7 +224,9 @@ derive_boolean_test(Deriver *deriver, BooleanTest *test)
 	if (inner->exact && (deriver->in_conditional || expression_is_harmless(inner->range)))
 		return make_derived(list_make1(test), condition_not_true(inner->range), true);
 
-	/* The rows outside an outer bound are only some of those that fail, so ask for the rest anew.
+	/*
+	 * The rows outside an outer bound are only some of those that fail, so ask
+	 * for the rest anew.
 	 */
 	if (deriver->rephrased)
 		return NULL;
@@ -396,7 +398,7 @@ why_volatile(const Deriver *deriver, Expr *clause)
 {
 	const Comparison *comparison = comparison_parse(clause, deriver->relid, NULL);
 
-	if (comparison == NULL || contain_volatile_functions((Node *) comparison->operand))
+	if (comparison == NULL || may_be_volatile(planning->survey, (Node *) comparison->operand))
 		return REASON_VOLATILE_ARGUMENT;
 	return comparison->wrapped ? REASON_VOLATILE_COMPARAND : REASON_NONE;
 }
@@ -464,7 +466,7 @@ derive_anew(Deriver *deriver, List *clauses)
 
 	foreach(lc, clauses)
 	{
-		if (!contain_volatile_functions(lfirst(lc)))
+		if (!may_be_volatile(planning->survey, lfirst(lc)))
 			repeatable = lappend(repeatable, lfirst(lc));
 		else if (gives_reasons(deriver))
 			decline(deriver, lfirst(lc), VERDICT(why_volatile(deriver, lfirst(lc))));
