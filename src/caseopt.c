@@ -236,7 +236,8 @@ caseopt_relation_opened(RELATION_HOOK_PARAMETERS)
 		prev_relation_hook(RELATION_HOOK_ARGUMENTS);
 	if (rel->rtekind != RTE_RELATION)
 		return;
-	if (active_survey != NULL && caseopt_enable_preimage && root->parse->hasAggs)
+	if (active_survey != NULL && caseopt_enable_preimage && root->parse->hasAggs &&
+		rel->reloptkind == RELOPT_BASEREL)
 		add_implied_filter(root, rel, active_survey, planning_runs_at_once());
 	if (planning != NULL)
 		ranges_relation_opened(root, rel);

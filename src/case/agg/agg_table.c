@@ -79,6 +79,7 @@ agg_table_create(const AggTableSpec *spec)
 	ListCell *lc;
 
 	table->context = context;
+	table->watches_last_row = spec->watches_last_row;
 	table->values = makeNode(ExprContext);
 	table->values->ecxt_per_query_memory = context;
 	table->values->ecxt_per_tuple_memory =
@@ -128,7 +129,7 @@ agg_table_find_groups(AggTable *table, Mask *rows, Mask *missed)
 	if (table->groups != NULL)
 	{
 		groups_assign(table->groups, rows, missed, table->group_of);
-		if (!mask_is_empty(rows))
+		if (table->watches_last_row && !mask_is_empty(rows))
 			table->ends_in_new_group = ends_in_new_group(table, rows);
 	}
 	else

@@ -23,6 +23,7 @@ typedef struct AggTableSpec
 	List *operators; /* as in a GroupsSpec.  Without keys there is one group, even of no rows. */
 	List *collations;
 	List *aggrefs;
+	bool watches_last_row; /* is ends_in_new_group wanted? */
 } AggTableSpec;
 
 typedef struct Aggregate
@@ -45,6 +46,7 @@ typedef struct AggTable
 	uint32 ngroups;
 	uint32 capacity; /* of the totals */
 	uint32 group_of[BATCH_ROWS];
+	bool watches_last_row;
 	bool ends_in_new_group; /* was the latest row the first of its group? */
 	bool has_spilled;		/* a row of a group that did not fit */
 } AggTable;

@@ -91,7 +91,9 @@ compile_operands(CaseNode *node)
 	}
 }
 
-/* Returns the number of the aggregate that computes this Aggref's state, as sum(x)'s is avg(x)'s.
+/*
+ * Returns the number of the aggregate that computes this Aggref's state, as
+ * sum(x)'s is avg(x)'s.
  */
 static int
 share_aggregate(CaseAggState *agg, Aggref *aggref)
@@ -163,6 +165,7 @@ begin_agg(CustomScanState *css, EState *estate, int eflags)
 	agg->spec.program = &agg->node.program;
 	agg->spec.operators = agg->node.options.key_operators;
 	agg->spec.collations = agg->node.options.key_collations;
+	agg->spec.watches_last_row = agg->node.options.hashed_again;
 
 	for (int i = 0; i < agg->spec.ncolumns; i++)
 		add_operand(agg, list_nth_node(TargetEntry, outputs_of(agg), i)->expr, FORM_DATUM, NULL);

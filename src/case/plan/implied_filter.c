@@ -167,8 +167,8 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, 
 	Expr *filter;
 	ListCell *lc;
 
-	if (!parse->hasAggs || parse->groupClause != NIL || parse->groupingSets != NIL ||
-		rel->reloptkind != RELOPT_BASEREL || !reads_one_table((Node *) parse->jointree))
+	if (parse->groupClause != NIL || parse->groupingSets != NIL ||
+		!reads_one_table((Node *) parse->jointree))
 		return;
 
 	aggrefs = collect_aggrefs(collect_aggrefs(NIL, (Node *) parse->targetList), parse->havingQual);

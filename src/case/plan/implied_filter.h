@@ -10,8 +10,9 @@
 #include "common/steadiness.h"
 
 /*
- * For get_relation_info_hook.  It may add to the WHERE of the query that is being
- * planned.  "runs_at_once" says that no other statement comes before the plan's end.
+ * For get_relation_info_hook, with a base relation of a query that has aggregates.
+ * It may add to that query's WHERE.  "runs_at_once" says that no other statement
+ * comes before the plan's end.
  */
 extern void add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey,
 							   bool runs_at_once);

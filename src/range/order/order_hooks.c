@@ -29,11 +29,12 @@ order_init(void)
 static bool
 may_leave_out_rows(PlannerInfo *root, const RelOptInfo *rel)
 {
-	List *filters =
-		lappend(extract_actual_clauses(rel->baserestrictinfo, false), root->parse->havingQual);
+	List *filters;
 
-	return bms_membership(root->all_baserels) == BMS_SINGLETON &&
-		   !may_be_volatile(planning->survey, (Node *) filters);
+	if (bms_membership(root->all_baserels) != BMS_SINGLETON)
+		return false;
+	filters = extract_actual_clauses(rel->baserestrictinfo, false);
+	return !may_be_volatile(planning->survey, (Node *) lappend(filters, root->parse->havingQual));
 }
 
 void

@@ -21,6 +21,7 @@
 #include "utils/lsyscache.h"
 
 #include "common/decision.h"
+#include "common/function_traits.h"
 #include "range/condition.h"
 #include "range/derive/derive.h"
 #include "range/place/barrier.h"
@@ -70,7 +71,7 @@ stands_for_unlike_values(const Query *view, const TargetEntry *output)
 		Oid collation = exprCollation(key);
 
 		if ((clause->eqop >= FirstGenbkiObjectId ||
-			 (OidIsValid(collation) && !get_collation_isdeterministic(collation))) &&
+			 (OidIsValid(collation) && !collation_is_bytewise(collation))) &&
 			list_intersection(pull_vars_of_level(key, 0), columns) != NIL)
 			return true;
 	}
