@@ -472,7 +472,9 @@ set_null_keyed_row_aside(HashJoinState *join, TupleTableSlot *row)
 #define distinct_clauses_of(root) ((root)->parse->distinctClause)
 #endif
 
-/* From 16 a Hash Join can return just the inner rows without a match, and from 18 those with one.
+/*
+ * From 16 a Hash Join can return just the inner rows without a match, and from
+ * 18 those with one.
  */
 #if PG_VERSION_NUM >= 160000
 #define join_is_right_anti(type) ((type) == JOIN_RIGHT_ANTI)

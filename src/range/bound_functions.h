@@ -22,7 +22,9 @@ typedef struct BoundData
 
 #define TEMPLATE_RELID 1
 
-/* For ExecutorStart_hook.  It may point the QueryDesc at a copy of its plan that starts no workers.
+/*
+ * For ExecutorStart_hook.  It may point the QueryDesc at a copy of its plan
+ * that starts no workers.
  */
 extern void bounds_after_executor_start(QueryDesc *query);
 

@@ -53,7 +53,9 @@ relabel_argument(Node *argument, FuncExpr *call, SelectList *list)
 		call_is_in_key(call, &list->scope))
 		return argument;
 
-	/* Folding can merge the RelabelType into the key, which would then be computed a second time.
+	/*
+	 * Folding can merge the RelabelType into the key, which would then be
+	 * computed a second time.
 	 */
 	if (list->scope.query->groupClause != NIL && contain_volatile_functions(argument))
 		return argument;

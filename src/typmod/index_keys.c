@@ -35,7 +35,9 @@
 #include "typmod/cast.h"
 #include "typmod/index_keys.h"
 
-/* Pulling up can double an expression at each level.  No key, being one catalog row, is this large.
+/*
+ * Pulling up can double an expression at each level.  No key, being one catalog
+ * row, is this large.
  */
 #define MAX_KEY_NODES 5000
 

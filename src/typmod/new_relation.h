@@ -14,8 +14,10 @@ extern bool keeps_typmod_of(Oid type);
 extern void cast_view(Query *query, const ViewStmt *stmt);
 extern void cast_view_column(Query *query, TargetEntry *column);
 
-/* These return the Labels for the rows from which the new relation takes its columns.  The first
- * may edit the statement. */
+/*
+ * These return the Labels for the rows from which the new relation takes its
+ * columns.  The first may edit the statement.
+ */
 extern List *label_table_as(CreateTableAsStmt *stmt);
 extern List *label_table_as_execute(const char *prepared_name);
 

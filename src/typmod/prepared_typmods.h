@@ -8,7 +8,9 @@
 #include "parser/parse_node.h"
 #include "utils/portal.h"
 
-/* A new list with the server's own CachedPlanSource of each of this connection's named statements.
+/*
+ * A new list with the server's own CachedPlanSource of each of this
+ * connection's named statements.
  */
 extern List *prepared_statements(void);
 
@@ -21,7 +23,9 @@ extern bool prepared_keep_choice(const ParseState *pstate, bool choice);
 /* For a client's query that is about to get these Labels.  Edits its cached description. */
 extern void prepared_follow_labels(const ParseState *pstate, Query *query, List *labels);
 
-/* The portal of EXECUTE or FETCH is described before it runs.  This gives it the result's typmods.
+/*
+ * The portal of EXECUTE or FETCH is described before it runs.  This gives it
+ * the result's typmods.
  */
 extern void prepared_update_portal(Portal portal, TupleDesc result);
 

@@ -261,7 +261,9 @@ gather_fixed(const Deformer *deformer, Column *column)
 	}
 }
 
-/* For any value but one with a short header.  Moves *value past the padding, and returns its size.
+/*
+ * For any value but one with a short header.  Moves *value past the padding,
+ * and returns its size.
  */
 static inline Size
 measure_long(const StoredAttribute *attribute, const char **value)

@@ -28,7 +28,9 @@
 /* Most chains are empty, so that a branch on a miss is predicted. */
 #define CHAINS_PER_ENTRY 4
 
-/* With the key as the place, there can be this many for each entry, or any number that is cached.
+/*
+ * With the key as the place, there can be this many for each entry, or any
+ * number that is cached.
  */
 #define PLACES_PER_ENTRY 16
 #define CACHED_PLACES (1 << 18)

@@ -104,8 +104,10 @@ containers_hash(Oid operand_type, Oid key_type, Oid hash_function)
 			   hash_function;
 }
 
-/* Fills in the rest of *equality, and *operand.  Returns REASON_NONE, or why there can be no
- * lookup. */
+/*
+ * Fills in the rest of *equality, and *operand.  Returns REASON_NONE, or why
+ * there can be no lookup.
+ */
 static Reason
 describe_equality(const KeyTest *test, LookupEquality *equality, LookupOperand *operand)
 {

@@ -245,8 +245,7 @@ aggregates_order_effect(List *aggrefs)
 		if (value_depends_on_order(aggref) || contain_volatile_functions((Node *) aggref))
 			return ORDER_DECIDES_VALUES;
 
-		/* Sorted groups come out one by one, and a setting can change before the next is added up.
-		 */
+		/* Sorted groups come out one by one, and a setting can change between two of them. */
 		if (expression_may_fail((Node *) aggref->args) ||
 			expression_may_fail((Node *) aggref->aggfilter) ||
 			contain_mutable_functions((Node *) aggref))

@@ -47,7 +47,9 @@ find_crossing(const Monotonic *function, PreimageCut cut, int64 high, int64 *ord
 	return ordinal_search(function->input->min, high, &guess, has_crossed, &crossing, ordinal);
 }
 
-/* Adds the inputs from first to last.  Failures lie at the ends, so it returns whether those pass.
+/*
+ * Adds the inputs from first to last.  Failures lie at the ends, so it returns
+ * whether those pass.
  */
 static bool
 add_inputs(const Monotonic *function, int64 first, int64 last)

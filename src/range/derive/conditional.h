@@ -9,7 +9,9 @@
 
 #include "common/reason.h"
 
-/* The CASE, COALESCE or NULLIF over columns of the relation whose value the clause tests, or NULL.
+/*
+ * The CASE, COALESCE or NULLIF over columns of the relation whose value the
+ * clause tests, or NULL.
  */
 extern Expr *conditional_in(PlannerInfo *root, Index relid, Expr *clause);
 

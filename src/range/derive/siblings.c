@@ -12,7 +12,9 @@
 #include "range/derive/siblings.h"
 #include "range/planning.h"
 
-/* A table has a few lists of filters, and one more for each order of columns among its partitions.
+/*
+ * A table has a few lists of filters, and one more for each order of columns
+ * among its partitions.
  */
 #define MAX_REMEMBERED 16
 

@@ -106,8 +106,10 @@ uses_collation(Node *node, void *context)
 	return expression_tree_walker(node, uses_collation, context);
 }
 
-/* A test of text holds under the local collation.  The remote column may have another, or be an
- * enum. */
+/*
+ * A test of text holds under the local collation.  The remote column may have
+ * another, or be an enum.
+ */
 static bool
 tests_text(Node *node, void *context)
 {

@@ -19,7 +19,9 @@ typedef struct StockPaths
 	Path *partial;		/* or NULL */
 } StockPaths;
 
-/* At the same moment, and before the table's filters are changed.  Leaves it the paths that it had.
+/*
+ * At the same moment, and before the table's filters are changed.  Leaves it
+ * the paths that it had.
  */
 extern StockPaths build_stock_paths(PlannerInfo *root, RelOptInfo *rel);
 

@@ -88,8 +88,10 @@ estimate_bucket(void *arg)
 			bucket->root, make_ands_implicit((Expr *) range), 0, JOIN_INNER, NULL);
 }
 
-/* By the statistics of "measured", which stands for the range's own column.  Negative if there are
- * none. */
+/*
+ * By the statistics of "measured", which stands for the range's own column.
+ * Negative if there are none.
+ */
 static Selectivity
 bucket_selectivity(PlannerInfo *root, const FilterRange *derived, Var *column, Var *measured)
 {
