@@ -362,6 +362,22 @@ class Foreign(Guards):
                                              FROM probe, CAST(date '2024-03-09' + a AS date) day LIMIT 1)
                      SELECT count(*), (SELECT shown FROM p) FROM far WHERE ts::date = (SELECT day FROM p)""")
 
+    def test_comparand_that_parses_an_interval(self):
+        self.db.run("""CREATE SERVER lines FOREIGN DATA WRAPPER file_fdw;
+                       CREATE TABLE spans (span interval);
+                       CREATE FOREIGN TABLE line () INHERITS (spans) SERVER lines
+                           OPTIONS (program 'echo "-1 24:00:00"');
+                       SET IntervalStyle = sql_standard""")
+        sources = ["line", "(SELECT * FROM spans OFFSET 0) s"]
+        if self.major >= 17:
+            text = """'"-1 24:00:00"', '$'"""
+            sources.append(f"json_table({text} COLUMNS (span interval PATH '$'))")
+            sources.append(f"json_value({text} RETURNING interval) span")
+        for source in sources:
+            with self.subTest(source):
+                day = f"(SELECT (date '2024-03-10' + span)::date FROM {source})"
+                self.same(f"SELECT ts FROM far WHERE ts::date = {day}")
+
     def test_comparand_that_prints_a_float(self):
         self.db.run("SET extra_float_digits = 0")
         printed = "(SELECT float8 '0.9999999999999999' * a FROM probe WHERE a = 1)::text::numeric"

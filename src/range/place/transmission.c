@@ -13,6 +13,8 @@
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
@@ -62,6 +64,18 @@ initplan_of(PlannerInfo *root, const Param *param)
 	return NULL;
 }
 
+/*
+ * A CTE of an outer level runs when it is first read, and a foreign table, which
+ * any child could be, parses its values.
+ */
+static bool
+runs_unseen_code(const RangeTblEntry *rte)
+{
+	if (rte->rtekind != RTE_RELATION)
+		return rte->rtekind == RTE_CTE;
+	return rte->relkind == RELKIND_FOREIGN_TABLE || (rte->inh && has_subclass(rte->relid));
+}
+
 static bool
 find_reader(Node *node, void *root)
 {
@@ -73,8 +87,7 @@ find_reader(Node *node, void *root)
 		case T_Query:
 			return query_tree_walker((Query *) node, find_reader, root, QTW_EXAMINE_RTES_BEFORE);
 		case T_RangeTblEntry:
-			/* A CTE of an outer level runs when it is first read. */
-			return ((RangeTblEntry *) node)->rtekind == RTE_CTE;
+			return runs_unseen_code((RangeTblEntry *) node);
 		case T_Param:
 		{
 			PlannerInfo *subquery = initplan_of(root, (Param *) node);
@@ -83,12 +96,38 @@ find_reader(Node *node, void *root)
 		}
 		case T_SQLValueFunction:
 			return ((SQLValueFunction *) node)->op == SVFOP_CURRENT_SCHEMA;
-		case T_CoerceToDomain:
-		case T_SubPlan:
-			return true;
-		default:
+		case T_Aggref:
+		case T_ArrayCoerceExpr:
+		case T_ArrayExpr:
+		case T_BoolExpr:
+		case T_BooleanTest:
+		case T_CaseExpr:
+		case T_CaseTestExpr:
+		case T_CoalesceExpr:
+		case T_CoerceViaIO:
+		case T_Const:
+		case T_DistinctExpr:
+		case T_FromExpr:
+		case T_FuncExpr:
+		case T_JoinExpr:
+		case T_List:
+		case T_MinMaxExpr:
+		case T_NullIfExpr:
+		case T_NullTest:
+		case T_OpExpr:
+		case T_RangeTblFunction:
+		case T_RangeTblRef:
+		case T_RelabelType:
+		case T_ScalarArrayOpExpr:
+		case T_SubLink:
+		case T_TargetEntry:
+		case T_Var:
 			return (!is_bound_call(node) && check_functions_in_node(node, may_read_modes, NULL)) ||
 				   expression_tree_walker(node, find_reader, root);
+		default:
+			/* Others can run code that the walkers do not show, as a domain or JSON_VALUE() does.
+			 */
+			return true;
 	}
 }
 
