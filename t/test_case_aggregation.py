@@ -63,6 +63,18 @@ class Aggregation(harness.TestCase):
         arms = " ".join(f"WHEN '({letter})'::boxed THEN 1" for letter in "abcdefgh")
         self.rows_as_in_stock(self.db, f'SELECT DISTINCT CASE "row" {arms} END FROM spelled')
 
+    def test_a_range_whose_hash_ignores_its_operator_class(self):
+        self.db.run("""
+            CREATE TYPE padded AS RANGE (subtype = text, subtype_opclass = bpchar_ops);
+            CREATE TYPE unpadded AS RANGE (subtype = text);
+            CREATE TABLE spaced AS SELECT padded(word, 'z'), unpadded(word, 'z')
+            FROM item, rpad('a', 1 + k) word;
+            ANALYZE spaced""")
+        for value in ("padded", "unpadded"):
+            query = f"SELECT count(DISTINCT {value}) FROM spaced"
+            self.rows_as_in_stock(self.db, query)
+            self.assertEqual("CaseAgg" in self.db.plan(query), value == "unpadded")
+
     def test_a_limit_without_an_order_computes_no_other_group(self):
         self.rows_as_in_stock(self.db, "SELECT s, 10 / s FROM small GROUP BY s LIMIT 1")
 

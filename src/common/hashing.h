@@ -6,9 +6,9 @@
 #define CASEOPT_HASHING_H
 
 /*
- * Do equal values have one hash, as far as collations go?  The hash function of
- * "name", for one, ignores a nondeterministic collation that its equality follows.
+ * Do equal values have one hash?  The hash function of "name", for one, ignores
+ * a nondeterministic collation that its equality follows.
  */
-extern bool hash_follows_collation(Oid type, Oid collation);
+extern bool hash_follows_equality(Oid type, Oid collation);
 
 #endif /* CASEOPT_HASHING_H */

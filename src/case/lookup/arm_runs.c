@@ -134,8 +134,8 @@ describe_equality(const KeyTest *test, LookupEquality *equality, LookupOperand *
 	if (!OidIsValid(test->collation) && type_is_collatable(operand_type))
 		return REASON_NO_COLLATION;
 
-	if (!hash_follows_collation(operand_type, test->collation) ||
-		!hash_follows_collation(equality->key_type, test->collation))
+	if (!hash_follows_equality(operand_type, test->collation) ||
+		!hash_follows_equality(equality->key_type, test->collation))
 		return REASON_NONDETERMINISTIC_KEYS;
 
 	get_typlenbyval(equality->key_type, &equality->key_typlen, &equality->key_typbyval);

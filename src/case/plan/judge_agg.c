@@ -55,7 +55,7 @@ distinct_can_be_hashed(Aggref *aggref)
 
 	if (!aggregate_has_kernel(aggref) ||
 		!linitial_node(SortGroupClause, aggref->aggdistinct)->hashable ||
-		!hash_follows_collation(exprType(argument), exprCollation(argument)) ||
+		!hash_follows_equality(exprType(argument), exprCollation(argument)) ||
 		(type_is_collatable(exprType(argument)) && !OidIsValid(exprCollation(argument))))
 		return false;
 	return aggregates_order_effect(list_make1(aggref)) != ORDER_DECIDES_VALUES;
