@@ -498,6 +498,20 @@ class Evaluation(Guards):
     def test_cheaper_or_stays_behind_its_guard(self):
         self.same("SELECT id FROM ev WHERE (id + 1 = 3 OR 100 / k > 60) AND abs(k * 2) > 0")
 
+    def test_clock_arithmetic_that_no_row_reaches(self):
+        arm = "CASE WHEN k < 0 THEN ts > {} ELSE ts < '2024-03-02' END"
+        for condition in (
+            "ts > timestamp '2024-03-10' AT TIME ZONE coalesce(left('UTC', k + 3), 'unknown')",
+            "ts < localtimestamp AT TIME ZONE coalesce(left('UTC', k + 3), '')",
+            "coalesce(ts::date, '5874897-12-31') + 1 > '2024-03-10'",
+            arm.format("date_trunc('fortnight', now())"),
+            arm.format("now() + interval '1000000 years'"),
+        ):
+            with self.subTest(condition):
+                self.same(f"SELECT id FROM ev WHERE {condition}")
+        working = arm.format("date_trunc('week', now()) + interval '1 year'")
+        self.assertPlan(f"SELECT id FROM ev WHERE {working}", "Index Cond")
+
     def test_pattern_of_an_unreached_arm_is_not_estimated(self):
         self.db.run("CREATE TABLE word AS SELECT id, k::text AS w FROM ev; ANALYZE word")
         self.same("SELECT id FROM word WHERE CASE WHEN id < 0 THEN w ~ '(' ELSE id < 5 END")

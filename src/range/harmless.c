@@ -7,10 +7,12 @@
 #include "access/transam.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "common/calendar.h"
+#include "common/guarded.h"
 #include "common/may_raise.h"
 #include "range/harmless.h"
 #include "range/runtime_bounds.h"
@@ -69,11 +71,25 @@ expression_is_clock(Node *node)
 	return function < FirstGenbkiObjectId && takes_a_time && is_calendar_type(exprType(node));
 }
 
+static void
+evaluate(void *expr)
+{
+	(void) evaluate_expr(expr, exprType(expr), exprTypmod(expr), exprCollation(expr));
+}
+
+/* What fails in such a call is its zone, its unit or its size, whatever the time. */
+static bool
+is_working_clock(Node *expr)
+{
+	return expression_is_clock(expr) && (expression_operands((Expr *) expr) == NIL ||
+										 guarded_call(evaluate, expr) == GUARDED_RETURNED);
+}
+
 /* A bound raises only what the filter that it stands beside would. */
 static bool
 is_bound_or_clock(Node *expr)
 {
-	return is_bound_call(expr) || expression_is_clock(expr);
+	return is_bound_call(expr) || is_working_clock(expr);
 }
 
 bool
