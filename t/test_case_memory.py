@@ -90,6 +90,20 @@ class Memory(harness.TestCase):
 
 
 class Pins(harness.TestCase):
+    def test_joins_with_an_empty_side_leave_buffers_for_others(self):
+        db = self.database().connect(settings={"temp_buffers": 1024})
+        if self.major >= 17:
+            db.run("SET io_combine_limit = 1; SET effective_io_concurrency = 0")
+        db.run("CREATE TABLE kind AS SELECT k, k::text AS name FROM generate_series(1, 20) k")
+        for n in range(70):
+            db.run(f"""CREATE TEMP TABLE t{n} AS
+                       SELECT id % 7 AS k, repeat('x', 300) FROM generate_series(1, 500) id""")
+        db.run("ANALYZE; SET caseopt.case_min_rows = 0; SET enable_nestloop = off")
+        join = "SELECT count(*) FROM t{} JOIN kind USING (k) WHERE name LIKE '%z%'"
+        sql = " UNION ALL ".join(join.format(n) for n in range(70))
+        self.assertEqual(db.plan(sql).count("CaseProbe"), 70)
+        self.assertEqual(db.rows(sql), [("0",)] * 70)
+
     def test_stopped_scans_leave_buffers_for_others(self):
         db = self.database().connect(settings={"temp_buffers": 1024})
         if self.major >= 17:

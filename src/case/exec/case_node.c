@@ -227,8 +227,8 @@ open_source(CaseNode *node, PlanState *input)
 
 	node->input = input;
 	if (case_node_reads_pages(node))
-		node->program.source =
-			heap_source_open(castNode(SeqScanState, input), columns, node->streams);
+		node->program.source = heap_source_open(castNode(SeqScanState, input), columns,
+												node->streams, node->keeps_tids);
 	else if (is_batch_join(input->plan))
 		node->program.source = join_source_open(castNode(HashJoinState, input), columns);
 	else

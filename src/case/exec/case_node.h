@@ -32,6 +32,7 @@ struct CaseNode
 	Bitmapset *paged;		  /* options.paged */
 	bool reads_grandchildren; /* see has_separate_inputs() */
 	bool streams;			  /* may its reader stop at any row? */
+	bool keeps_tids;		  /* of the rows that it reads from pages */
 	int jit_flags;			  /* the query's, while they are switched off */
 
 	/* Of many partitions few may be read, so the steps are compiled when a row is asked for. */

@@ -10,7 +10,6 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/datum.h"
@@ -76,8 +75,8 @@ begin_probe(CustomScanState *css, EState *estate, int eflags)
 {
 	CaseProbeState *probe = (CaseProbeState *) css;
 
-	/* If the join's table is empty, later pages must not cause a serialization failure. */
-	probe->node.streams = IsolationIsSerializable();
+	/* A join whose table turns out empty stops after the first row. */
+	probe->node.streams = true;
 	probe->node.compile = compile_keys;
 	case_node_begin(&probe->node, eflags);
 

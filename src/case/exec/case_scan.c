@@ -65,7 +65,7 @@ begin_scan(CustomScanState *css, EState *estate, int eflags)
 	Node *whole_row =
 		inline_target_list((Node *) plan->scan.plan.targetlist, INDEX_VAR, plan->custom_scan_tlist);
 
-	scan->node.streams = true;
+	scan->node.streams = scan->node.keeps_tids = true;
 	scan->node.compile = compile_outputs;
 	case_node_begin(&scan->node, eflags);
 

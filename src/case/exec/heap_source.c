@@ -231,7 +231,7 @@ pages_to_pin(Relation relation)
 }
 
 Source *
-heap_source_open(SeqScanState *scan, List *columns, bool streams)
+heap_source_open(SeqScanState *scan, List *columns, bool streams, bool keeps_tids)
 {
 	HeapSource *heap = palloc0(sizeof(HeapSource));
 	ListCell *lc;
@@ -241,12 +241,13 @@ heap_source_open(SeqScanState *scan, List *columns, bool streams)
 							.load = load_column,
 							.close = unpin_pages,
 							.columns = columns};
+	if (keeps_tids)
+		heap->source.tids = palloc(BATCH_ROWS * sizeof(ItemPointerData));
 	heap->scan = scan;
 	heap->streams = streams;
 	heap->page_limit = heap->final_page_limit = pages_to_pin(scan->ss.ss_currentRelation);
 	if (streams)
 	{
-		heap->source.tids = palloc(BATCH_ROWS * sizeof(ItemPointerData));
 		heap->page_limit = 1;
 		heap->exit = (MemoryContextCallback){.func = return_spare_pins, .arg = heap};
 		MemoryContextRegisterResetCallback(CurrentMemoryContext, &heap->exit);

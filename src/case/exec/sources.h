@@ -15,7 +15,7 @@
  * projection undone.  The target list must hold plain columns.  A source that
  * "streams" serves a reader that may stop at any row.
  */
-extern Source *heap_source_open(SeqScanState *scan, List *columns, bool streams);
+extern Source *heap_source_open(SeqScanState *scan, List *columns, bool streams, bool keeps_tids);
 
 /* Pulls rows from any plan, at most "batch_rows" ahead of the reader. */
 extern Source *row_source_open(PlanState *child, List *columns, int batch_rows);

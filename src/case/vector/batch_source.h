@@ -32,7 +32,7 @@ struct Source
 
 	int nrows;
 	Mask live;			   /* the reader removes the rows that it has no more use for */
-	ItemPointerData *tids; /* of each row, from a heap source that streams */
+	ItemPointerData *tids; /* of each row, if a heap source was asked for them */
 };
 
 static inline void
