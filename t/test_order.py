@@ -352,6 +352,25 @@ class Skipping(Base):
         self.served(query.format("timestamp"), 10, "IndexSkip")
         self.assertNotIn("IndexSkip", self.db.plan(query.format("timestamptz")))
 
+    def test_two_values_that_are_one_instant(self):
+        self.db.run("""
+            SET LOCAL TimeZone = 'Pacific/Apia';
+            CREATE TABLE lost AS
+            SELECT date '2011-12-30' + i / 3000 AS day, timestamp '2020-01-09' - i * interval '1 min' AS at
+            FROM generate_series(0, 5999) i;
+            CREATE INDEX ON lost (day, at);
+            ANALYZE lost""")
+        for query in (
+            "SELECT at::date FROM lost WHERE day = {} '2011-12-31' ORDER BY 1 LIMIT 1",
+            "SELECT DISTINCT at::date FROM lost WHERE day = {} '2011-12-31'",
+            "SELECT min(at::date), max(at::date) FROM lost WHERE day = {} '2011-12-31'",
+            "SELECT DISTINCT day FROM lost WHERE day >= {} '2011-12-31'",
+        ):
+            with self.subTest(query):
+                self.assertRegex(self.db.plan(query.format("date")), "Index (Only )?Scan")
+                self.rows_as_in_stock(self.db, query.format("timestamptz"))
+                self.assertNotIn("IndexSkip", self.db.plan(query.format("timestamptz")))
+
     def test_filters_apply_before_a_value_is_skipped(self):
         query = "SELECT DISTINCT ON (device) id FROM ev WHERE id > 100 ORDER BY device, at"
         self.served(query, 130, "IndexSkip")

@@ -4,12 +4,14 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
+#include "utils/lsyscache.h"
 
 #include "common/expr_build.h"
 #include "common/may_raise.h"
@@ -257,4 +259,14 @@ condition_weaken(Expr *condition, ConditionTest keep)
 	foreach(lc, ((BoolExpr *) condition)->args)
 		parts = lappend(parts, condition_weaken(lfirst(lc), keep));
 	return connect_conditions(((BoolExpr *) condition)->boolop, parts);
+}
+
+bool
+has_immutable_operator(Expr *test)
+{
+	if (IsA(test, OpExpr))
+		return op_volatile(((OpExpr *) test)->opno) == PROVOLATILE_IMMUTABLE;
+	if (IsA(test, ScalarArrayOpExpr))
+		return op_volatile(((ScalarArrayOpExpr *) test)->opno) == PROVOLATILE_IMMUTABLE;
+	return true;
 }

@@ -33,4 +33,7 @@ extern Expr *condition_weaken(Expr *condition, ConditionTest keep);
 
 #define condition_harmless_part(condition) condition_weaken(condition, expression_is_harmless)
 
+/* Is it anything but a comparison of a timestamptz with a date or a timestamp? */
+extern bool has_immutable_operator(Expr *test);
+
 #endif /* CASEOPT_CONDITION_H */

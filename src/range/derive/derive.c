@@ -10,7 +10,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_operator.h"
-#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -401,17 +400,6 @@ why_volatile(const Deriver *deriver, Expr *clause)
 	if (comparison == NULL || may_be_volatile(planning->survey, (Node *) comparison->operand))
 		return REASON_VOLATILE_ARGUMENT;
 	return comparison->wrapped ? REASON_VOLATILE_COMPARAND : REASON_NONE;
-}
-
-/* Is it anything but a comparison of a timestamptz with a date or a timestamp? */
-static bool
-has_immutable_operator(Expr *test)
-{
-	if (IsA(test, OpExpr))
-		return op_volatile(((OpExpr *) test)->opno) == PROVOLATILE_IMMUTABLE;
-	if (IsA(test, ScalarArrayOpExpr))
-		return op_volatile(((ScalarArrayOpExpr *) test)->opno) == PROVOLATILE_IMMUTABLE;
-	return true;
 }
 
 static bool

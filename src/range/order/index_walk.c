@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_am.h"
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -19,6 +20,7 @@
 
 #include "common/compat.h"
 #include "common/expr_build.h"
+#include "range/condition.h"
 #include "range/order/index_walk.h"
 
 Expr *
@@ -109,12 +111,18 @@ key_runs_with_walk(const IndexWalk *walk, const SortKey *key, int column, bool i
 		   column_has_no_nulls(walk, column);
 }
 
+bool
+test_converts_column(const IndexOptInfo *index, int column, Expr *test)
+{
+	return index->opcintype[column] != TIMESTAMPTZOID && !has_immutable_operator(test);
+}
+
 static bool
-fixes_value(const IndexOptInfo *index, int column, const Expr *test)
+fixes_value(const IndexOptInfo *index, int column, Expr *test)
 {
 	if (IsA(test, NullTest))
 		return ((const NullTest *) test)->nulltesttype == IS_NULL;
-	return IsA(test, OpExpr) &&
+	return IsA(test, OpExpr) && !test_converts_column(index, column, test) &&
 		   get_op_opfamily_strategy(((const OpExpr *) test)->opno, index->opfamily[column]) ==
 			   BTEqualStrategyNumber;
 }

@@ -35,4 +35,10 @@ extern void walk_exclude_nulls(IndexWalk *walk);
 
 extern IndexPath *walk_path(const IndexWalk *walk, List *pathkeys);
 
+/*
+ * Does it compare a date or timestamp column with a timestamptz?  Where clocks
+ * go forward, two of the column's values are the same instant, or swap places.
+ */
+extern bool test_converts_column(const IndexOptInfo *index, int column, Expr *test);
+
 #endif /* CASEOPT_INDEX_WALK_H */

@@ -20,7 +20,6 @@
 #include "utils/spccache.h"
 
 #include "common/compat.h"
-#include "common/expr_build.h"
 #include "range/order/index_skip.h"
 #include "range/order/offer_log.h"
 #include "range/order/offers.h"
@@ -84,8 +83,8 @@ operators_per_jump(const IndexWalk *walk, const SortKey *key)
 		Expr *test = clause->rinfo->clause;
 
 		/* The index may start its scan from such a test rather than from the jump's bound. */
-		if (IsA(test, RowCompareExpr) ||
-			(clause->indexcol == walk->column && compares_across_zones((Node *) test, NULL)))
+		if (IsA(test, RowCompareExpr) || (clause->indexcol == walk->column &&
+										  test_converts_column(walk->index, walk->column, test)))
 			return -1;
 		if (IsA(test, ScalarArrayOpExpr))
 			operators += OPERATORS_PER_ARRAY_ELEMENT *
