@@ -227,9 +227,9 @@ order_effect(const Aggregation *aggregation)
 	return aggregates_order_effect(aggregation->aggrefs);
 }
 
-/* The phases after the first sort for themselves. */
-static bool
-needs_sorted_rows(const Agg *agg)
+/* The phase that needs its input sorted, or NULL.  Those after it sort for themselves. */
+static const Agg *
+sorted_phase(const Agg *agg)
 {
 	List *phases = phases_of(agg);
 	ListCell *lc;
@@ -240,26 +240,34 @@ needs_sorted_rows(const Agg *agg)
 
 		if (phase->aggstrategy == AGG_SORTED && phase->numCols > 0 &&
 			(phase == agg || outerPlan(phase) == NULL))
-			return true;
+			return phase;
 	}
-	return false;
+	return NULL;
 }
 
-/* After the keys, the Sort may order by the arguments of aggregates.  Those are left out. */
+/*
+ * After the keys, the Sort may order by the arguments of aggregates, which are
+ * left out.  But it can also name a column that a join makes equal to a key.
+ */
 static bool
-can_sort_groups(const Aggregation *aggregation)
+can_sort_groups(const Agg *phase, const Aggregation *aggregation)
 {
 	const Sort *sort = aggregation->sort;
+	Bitmapset *kept = NULL;
 	bool ended = false;
 
 	for (int i = 0; i < sort->numCols; i++)
 	{
-		bool is_output = output_position(aggregation, sort->sortColIdx[i]) > 0;
-
-		if (is_output ? ended : i == 0)
+		if (output_position(aggregation, sort->sortColIdx[i]) == 0)
+			ended = true;
+		else if (ended)
 			return false;
-		ended = !is_output;
+		else
+			kept = bms_add_member(kept, sort->sortColIdx[i]);
 	}
+	for (int i = 0; ended && i < phase->numCols; i++)
+		if (!bms_is_member(phase->grpColIdx[i], kept))
+			return false;
 	return true;
 }
 
@@ -286,7 +294,7 @@ order_obstacle(const Agg *agg, const Aggregation *aggregation)
 
 	if (!sorts && aggregation->remnant != REMNANT_FINALIZES)
 		return REASON_NONE;
-	if (sorts && agg->aggstrategy != AGG_PLAIN && !can_sort_groups(aggregation))
+	if (sorts && agg->aggstrategy != AGG_PLAIN && !can_sort_groups(sorted_phase(agg), aggregation))
 		return REASON_SORTED;
 	if (order_effect(aggregation) > (sorts ? ORDER_IS_FREE : ORDER_DECIDES_ERRORS))
 		return sorts ? REASON_SORTED_ORDER_MATTERS : REASON_SUBTOTALS_DIFFER;
@@ -327,7 +335,7 @@ shape_obstacle(const Place *place, const Agg *agg, const Aggregation *aggregatio
 	/* The planner drops the keys that a filter fixes. */
 	if (aggregation->operators == NIL && agg->aggstrategy != AGG_PLAIN)
 		return REASON_CONSTANT_KEYS;
-	if ((needs_sorted_rows(agg) && aggregation->sort == NULL) ||
+	if ((sorted_phase(agg) != NULL && aggregation->sort == NULL) ||
 		(aggregation->operators != NIL && agg->aggstrategy != AGG_HASHED && !enable_hashagg))
 		return REASON_SORTED;
 	return order_obstacle(agg, aggregation);
@@ -395,7 +403,7 @@ judge_aggregation(const Place *place, const Agg *agg, Aggregation *aggregation)
 	*aggregation = (Aggregation){.child = child};
 	aggregation->aggrefs = collect_aggrefs(collect_aggrefs(NIL, (Node *) agg->plan.targetlist),
 										   (Node *) agg->plan.qual);
-	if (IsA(child, Sort) && (agg->aggstrategy == AGG_PLAIN || needs_sorted_rows(agg)))
+	if (IsA(child, Sort) && (agg->aggstrategy == AGG_PLAIN || sorted_phase(agg) != NULL))
 	{
 		aggregation->sort = (Sort *) child;
 		aggregation->child = outerPlan(child);
