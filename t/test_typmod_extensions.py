@@ -127,6 +127,18 @@ class Pgvector(Case):
             }
         )
 
+    def test_view_that_passes_a_typmod_on_can_be_replaced(self):
+        self.db.run("CREATE VIEW base AS SELECT COALESCE(v3, '[0,0,0]') AS c FROM t")
+        declared = "SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = 'v'::regclass"
+        for old, new, types in (
+            ("ARRAY[c]", "ARRAY[c::vector]", ["vector(3)[]", "vector[]"]),
+            ("(SELECT c FROM base LIMIT 1)", "c::vector", ["vector(3)", "vector"]),
+        ):
+            for column, type_name in zip((old, new), types):
+                self.db.run(f"CREATE OR REPLACE VIEW v (c) AS SELECT {column} FROM base")
+                self.assertEqual(self.db.value(declared), type_name)
+            self.db.run("DROP VIEW v")
+
     def test_table_can_be_indexed(self):
         self.db.run("CREATE TABLE x AS SELECT COALESCE(v3, '[0,0,0]') AS c FROM t")
         self.db.run("CREATE INDEX near ON x USING hnsw (c vector_l2_ops); SET enable_seqscan = off")

@@ -63,6 +63,18 @@ class CorrelatedSubquery(harness.TestCase):
                 self.assertIn("CaseAgg", self.db.plan(query))
                 self.rows_as_in_stock(self.db, f"SELECT setval('calls', 1); {query}")
 
+    def test_call_that_is_also_a_sort_key(self):
+        case = f"CASE WHEN {VOLATILE} > 0 THEN k::numeric(5, 2) END"
+        call = f"caseopt.type_of({case})"
+        self.assertEqual(self.db.value(f"SELECT {call} FROM ev LIMIT 1"), "numeric(5,2)")
+        for query in (
+            f"SELECT {call}, length({call}) FROM ev ORDER BY 1",
+            f"SELECT length({call}), rank() OVER (ORDER BY {call}) FROM ev",
+        ):
+            with self.subTest(query):
+                self.db.run(f"SELECT setval('calls', 1, false); {query}")
+                self.assertEqual(self.db.value("SELECT currval('calls')"), "10000")
+
     def test_implied_filter(self):
         self.check(
             "SELECT count(*) FILTER (WHERE ts = '2024-03-01') FROM ev WHERE {} < 99", "Index Cond"

@@ -22,7 +22,7 @@
 typedef struct SelectList
 {
 	Scope scope;
-	List *group_keys;
+	List *keys; /* of GROUP BY, ORDER BY, DISTINCT and windows */
 } SelectList;
 
 static void relabel_query(Query *query, Scope *outer);
@@ -57,7 +57,7 @@ relabel_argument(Node *argument, FuncExpr *call, SelectList *list)
 	 * Folding can merge the RelabelType into the key, which would then be
 	 * computed a second time.
 	 */
-	if (list->scope.query->groupClause != NIL && contain_volatile_functions(argument))
+	if (list->keys != NIL && contain_volatile_functions(argument))
 		return argument;
 
 	fit = arms_fit(&arms, arms.typmod);
@@ -90,7 +90,7 @@ relabel_calls(Node *node, void *context)
 
 	if (node == NULL || IsA(node, Var) || IsA(node, Const))
 		return false;
-	if (list->group_keys != NIL && list_member(list->group_keys, node))
+	if (list->keys != NIL && list_member(list->keys, node))
 		return false;
 	if (IsA(node, TargetEntry) && ((TargetEntry *) node)->ressortgroupref != 0)
 		return false;
@@ -135,9 +135,13 @@ relabel_query(Query *query, Scope *outer)
 	if (query->commandType != CMD_SELECT)
 		return;
 
+	foreach(lc, query->targetList)
+		if (lfirst_node(TargetEntry, lc)->ressortgroupref != 0)
+			list.keys = lappend(list.keys, lfirst_node(TargetEntry, lc)->expr);
+
 	/* A grouping set finds the keys that it sets to NULL by equal(), after folding. */
-	list.group_keys = get_sortgrouplist_exprs(query->groupClause, query->targetList);
-	if (query->groupingSets == NIL || are_columns(list.group_keys))
+	if (query->groupingSets == NIL ||
+		are_columns(get_sortgrouplist_exprs(query->groupClause, query->targetList)))
 		relabel_calls((Node *) query->targetList, &list);
 
 	foreach(lc, query->rtable)

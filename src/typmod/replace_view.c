@@ -137,6 +137,24 @@ force_cast(Query *query, AttrNumber column, int32 typmod, Fit fit)
 	cast_column(query, get_tle_by_resno(query->targetList, column), typmod, fit);
 }
 
+static bool has_redundant_cast(List *origins);
+
+/* An expression such as ARRAY[c] or (SELECT c FROM v) passes on the typmod of its parts. */
+static bool
+reads_redundant_cast(Node *node, void *context)
+{
+	Scope *scope = context;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, Var))
+		return has_redundant_cast(var_origins(scope, (Var *) node, true));
+	if (IsA(node, Query))
+		return has_redundant_cast(column_origins(scope_make((Query *) node, scope), 1));
+	return (IsA(node, List) || exprTypmod(node) >= 0) && length_cast_argument(node) == NULL &&
+		   expression_tree_walker(node, reads_redundant_cast, scope);
+}
+
 /* Whether an origin, or a view behind it, has a cast that changes nothing, as caseopt's do. */
 static bool
 has_redundant_cast(List *origins)
@@ -152,8 +170,7 @@ has_redundant_cast(List *origins)
 		Node *argument = length_cast_argument(origin->expr);
 		Arms arms;
 
-		if (IsA(origin->expr, Var) &&
-			has_redundant_cast(var_origins(origin->scope, (Var *) origin->expr, true)))
+		if (reads_redundant_cast(origin->expr, origin->scope))
 			return true;
 		if (argument != NULL && arms_of_expression(&arms, origin->scope, argument) &&
 			arms_fit(&arms, exprTypmod(origin->expr)) != FIT_NONE)
