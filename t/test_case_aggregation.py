@@ -28,6 +28,33 @@ class Aggregation(harness.TestCase):
                 self.assertEqual("Index Cond" in plan, filtered, plan)
                 self.rows_as_in_stock(self.db, query)
 
+    def test_an_implied_filter_computes_no_comparand_that_no_row_reaches(self):
+        self.db.run("""ALTER TABLE item ADD huge numeric DEFAULT 1e100000, ADD day date;
+                       CREATE INDEX ON item (huge); CREATE INDEX ON item (day); ANALYZE item;
+                       CREATE SEQUENCE calls""")
+        query = "SELECT count(*) FILTER (WHERE {}) FROM item WHERE k::text::int < 0"
+        self.assertIn("day >", self.db.plan(query.format("day > current_date + 7")))
+        for condition in (
+            "id = (SELECT id FROM small)",
+            "day > current_date + 2147483647",
+            "huge * huge = 1",
+        ):
+            with self.subTest(condition):
+                self.rows_as_in_stock(self.db, query.format(condition))
+        self.rows_as_in_stock(
+            self.db,
+            """SELECT setval('calls', 1); TRUNCATE item;
+               SELECT count(*) FILTER (WHERE id = (SELECT nextval('calls'))), nextval('calls')
+               FROM item""",
+        )
+
+    def test_groups_stay_sorted_by_a_column_that_equals_a_key(self):
+        self.db.run("""CREATE TABLE kind AS SELECT generate_series(0, 8) AS id; ANALYZE kind;
+                       CREATE VIEW v AS SELECT k, kind.id, s FROM item JOIN kind ON kind.id = s
+                       ORDER BY 1, 2""")
+        query = "SELECT k, s, count(*) FROM v GROUP BY k, s ORDER BY k, s LIMIT 3"
+        self.rows_as_in_stock(self.db, query)
+
     def test_subtotals_are_combined_only_for_built_in_aggregates(self):
         for name, batched in {"bit_or": True, "uncombined": False, "miscombined": False}.items():
             with self.subTest(name):

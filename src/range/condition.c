@@ -13,6 +13,7 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
+#include "common/clock.h"
 #include "common/expr_build.h"
 #include "common/may_raise.h"
 #include "range/budget.h"

@@ -10,9 +10,6 @@
 /* The arguments of an operator, a function or a test; NIL for anything else. */
 extern List *expression_operands(Expr *expr);
 
-/* Is it a constant, or the likes of now() - interval '1 day'?  Those are never NULL either. */
-extern bool expression_is_clock(Node *node);
-
 /* Can it be evaluated for any row, at any time, with no risk of an error? */
 extern bool expression_is_harmless(Expr *expr);
 

@@ -26,7 +26,9 @@
 #include "case/plan/implied_pruning.h"
 #include "case/plan/judge_agg.h"
 #include "case/plan/row_order.h"
+#include "common/clock.h"
 #include "common/expr_build.h"
+#include "common/may_raise.h"
 
 /* With more conditions, or a larger part of the rows, an index is unlikely to pay. */
 #define MAX_CONDITIONS 8
@@ -106,6 +108,12 @@ reads_one_table(const Node *from)
 	return IsA(from, RangeTblRef);
 }
 
+static bool
+may_raise_early(Node *condition)
+{
+	return expression_may_raise(condition, is_working_clock);
+}
+
 /* The planner may test a filter before any other.  Without those, the aggregates test each row. */
 static bool
 could_raise_anew(const Query *parse, const Implication *implication)
@@ -114,7 +122,7 @@ could_raise_anew(const Query *parse, const Implication *implication)
 	bool sees_all_rows = from->quals == NULL && IsA(linitial(from->fromlist), RangeTblRef);
 
 	return (!sees_all_rows || implication->has_guarded) &&
-		   expression_may_fail((Node *) implication->conditions);
+		   may_raise_early((Node *) implication->conditions);
 }
 
 /*
@@ -128,14 +136,14 @@ unguarded_part(Node *condition)
 	List *tests = NIL;
 	ListCell *lc;
 
-	if (!IsA(condition, BoolExpr) || !expression_may_fail(condition))
+	if (!IsA(condition, BoolExpr) || !may_raise_early(condition))
 		return condition;
 	if (!is_andclause(condition))
 		return makeBoolConst(true, false);
 
 	foreach(lc, ((BoolExpr *) condition)->args)
 	{
-		if (expression_may_fail(lfirst(lc)))
+		if (may_raise_early(lfirst(lc)))
 			break;
 		tests = lappend(tests, lfirst(lc));
 	}
@@ -181,7 +189,7 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, 
 			return;
 	if (aggrefs == NIL || expression_obstacle((Node *) aggrefs) != REASON_NONE ||
 		aggregates_order_effect(aggrefs) == ORDER_DECIDES_VALUES ||
-		may_be_volatile(survey, (Node *) list_make2(parse->jointree, rte->securityQuals)) ||
+		statement_may_be_volatile(survey) ||
 		compares_across_zones((Node *) implication.conditions, NULL) ||
 		could_raise_anew(parse, &implication) || statement_steadiness(survey) != STEADY)
 		return;
