@@ -123,6 +123,14 @@ def _reports(grammar: Grammar) -> None:
         f"SELECT <group_key W> {table} GROUP BY 1",
         weight=0.5,
     )
+    # The rows arrive sorted by a column that only equals a key.
+    add(
+        "summary",
+        "SELECT k, m, count(*) FROM (SELECT @W.k, @X.id, @W.id % 9 AS m FROM <wide_table> @W"
+        f" JOIN wide_few @X ON @X.id = @W.id % 9{WHERE} ORDER BY 1, 2) q"
+        " GROUP BY 1, 2 ORDER BY 1, 2 LIMIT 5",
+        weight=0.1,
+    )
     # These imply a filter.
     add("rare", "@t.id {< 40|= 7|> 1190}", "@t.id < 99 AND <bool>", "@t.k = <digit>")
     add(
