@@ -440,6 +440,19 @@ class Pruning(Guards):
     def test_the_other_partitions_of_such_a_table_are_pruned(self):
         self.assertNotIn("log_1", self.db.plan("SELECT * FROM top WHERE tenant + 1 = 4"))
 
+    def test_workers_prune_by_a_subquery_in_an_impossible_arm(self):
+        self.db.run("CREATE TABLE sale (region text, at timestamp) PARTITION BY LIST (region)")
+        for name in "abc":
+            self.db.run(f"""CREATE TABLE sale_{name} PARTITION OF sale FOR VALUES IN ('{name}');
+                            INSERT INTO sale SELECT '{name}', ts FROM ev""")
+        self.db.run(PARALLEL)
+        query = """SELECT count(*) FROM sale
+                   WHERE (date_trunc('month', at) = '2024-03-15' AND region = (SELECT text 'a'))
+                      OR (date_trunc('month', at) = '2024-03-01' AND region IN ('b', 'c'))"""
+        self.same(query)
+        self.assertPlan(query, "Workers Launched: [1-9]")
+        self.assertNotIn("sale_a", self.db.plan(query))
+
     def test_not_null_in_one_partition_only(self):
         self.db.run("""
             CREATE TABLE mixed (k int, a int, b int) PARTITION BY LIST (k);

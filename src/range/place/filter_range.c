@@ -7,6 +7,7 @@
 #include <float.h>
 
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
@@ -18,6 +19,16 @@
 #include "range/place/filter_range.h"
 #include "range/planning.h"
 
+bool
+uses_executor_param(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind == PARAM_EXEC;
+	return expression_tree_walker(node, uses_executor_param, context);
+}
+
 static FilterRange *
 make_filter_range(const Derived *derived, List *restrictinfos)
 {
@@ -26,6 +37,13 @@ make_filter_range(const Derived *derived, List *restrictinfos)
 
 	*result = (FilterRange){NIL, make_ands_explicit(derived->originals), derived->range,
 							derived->exact, derived->fit};
+
+	/*
+	 * An Append may prune by a parameter in an arm that the range has dropped.  It
+	 * is given, and its workers are sent, only those that its scans still use.
+	 */
+	result->exact = result->exact && !uses_executor_param((Node *) result->filter, NULL);
+
 	foreach(lc, restrictinfos)
 		if (list_member_ptr(derived->originals, lfirst_node(RestrictInfo, lc)->clause))
 			result->originals = lappend(result->originals, lfirst(lc));

@@ -17,6 +17,9 @@ typedef struct FilterRange
 	RangeFit fit;
 } FilterRange;
 
+/* A walker: does it use the value of a subquery, or of an outer query's row? */
+extern bool uses_executor_param(Node *node, void *context);
+
 /* Returns a list of FilterRange for a list of ANDed RestrictInfos; "flags" are DeriveFlags. */
 extern List *filter_ranges_derive(PlannerInfo *root, RelOptInfo *rel, List *restrictinfos,
 								  int flags);
@@ -31,9 +34,7 @@ extern List *restrictinfos_at_level(PlannerInfo *root, RelOptInfo *rel, Expr *co
 /* RestrictInfos for a range that is to stand beside its originals. */
 extern List *filter_range_hints(PlannerInfo *root, const FilterRange *derived);
 
-/* Puts an exact range where its originals were in the relation's filters.  Returns its
- * RestrictInfos.
- */
+/* Puts an exact range in the place of its originals, and returns its RestrictInfos. */
 extern List *filter_range_replace(PlannerInfo *root, RelOptInfo *rel, const FilterRange *derived);
 
 #endif /* CASEOPT_FILTER_RANGE_H */

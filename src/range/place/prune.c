@@ -231,16 +231,6 @@ rule_out(RelOptInfo *rel)
 			rule_out(rel->part_rels[i]);
 }
 
-static bool
-uses_executor_param(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Param))
-		return ((Param *) node)->paramkind == PARAM_EXEC;
-	return expression_tree_walker(node, uses_executor_param, context);
-}
-
 /*
  * An Append prunes again only for a changed parameter that its scans use, and
  * a filter that stays outside a barrier is in none of them.  Nor has anyone
