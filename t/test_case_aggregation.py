@@ -55,6 +55,41 @@ class Aggregation(harness.TestCase):
         query = "SELECT k, s, count(*) FROM v GROUP BY k, s ORDER BY k, s LIMIT 3"
         self.rows_as_in_stock(self.db, query)
 
+    def test_a_limit_finishes_no_other_group(self):
+        self.db.run("""
+            CREATE FUNCTION inverse(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 60 / $1';
+            CREATE AGGREGATE inverse_max(int) (sfunc = int4larger, stype = int, finalfunc = inverse)""")
+        query = "SELECT k, inverse_max(k - {}) FROM item GROUP BY k {} LIMIT 1"
+        first = self.db.value("SELECT k FROM item GROUP BY k LIMIT 1")
+        self.rows_as_in_stock(self.db, query.format((int(first) + 1) % 7, ""))
+        self.assertIn("CaseAgg", self.db.plan(query.format(9, "ORDER BY 2")))
+
+    def test_a_union_whose_first_branch_has_another_collation(self):
+        self.require_collation(self.db, "und-x-icu")
+        self.db.run("""
+            CREATE COLLATION anycase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+            CREATE TABLE plain AS SELECT substr('aAbBcC', 1 + k * k % 6, 1) AS word, id FROM item;
+            CREATE TABLE folded AS SELECT substr('AaBbCc', 1 + id % 6, 1) COLLATE anycase, id FROM item;
+            ANALYZE plain, folded""")
+        query = "SELECT word, count(DISTINCT id) FROM (TABLE plain UNION ALL TABLE {}) u GROUP BY 1"
+        self.assertIn("CaseAgg", self.db.plan(query.format("plain")))
+        self.assertNotIn("CaseAgg", self.db.plan(query.format("folded")))
+        self.rows_as_in_stock(self.db, query.format("folded"))
+
+    def test_a_subquery_of_an_append_keeps_its_name(self):
+        self.db.run("""
+            CREATE TABLE split (LIKE item) PARTITION BY LIST (k);
+            CREATE TABLE some_k PARTITION OF split FOR VALUES IN (1, 2, 3);
+            CREATE TABLE other_k PARTITION OF split DEFAULT;
+            INSERT INTO split TABLE item; ANALYZE split""")
+        query = """SELECT (SELECT sum(x) FROM (
+                       SELECT CASE WHEN id > (SELECT max(id) FROM small WHERE id < n) THEN 1 END AS x
+                       FROM split OFFSET 0) s)
+                   FROM (VALUES (5), (20)) o(n)"""
+        self.rows_as_in_stock(self.db, query)
+        if self.major >= 17:
+            self.assertNotRegex(self.db.plan(query, "VERBOSE"), r"\$\d")
+
     def test_subtotals_are_combined_only_for_built_in_aggregates(self):
         for name, batched in {"bit_or": True, "uncombined": False, "miscombined": False}.items():
             with self.subTest(name):

@@ -144,6 +144,7 @@ REASON(SUBTOTALS_DIFFER, HAS_NO_NODE,
 	   "the aggregation has grouping sets, and subtotals could add up to another result")
 REASON(PARTITION_SUBTOTALS, HAS_NO_NODE,
 	   "each partition is aggregated apart, and the order of its groups could show")
+REASON(UNFETCHED_GROUP, HAS_NO_NODE, "a group that is never fetched could raise an error")
 REASON(CONSTANT_KEYS, HAS_NO_NODE, "the filter leaves only one group")
 REASON(SORTED, HAS_NO_NODE, "the aggregation is sorted, not hashed")
 REASON(SORTED_ORDER_MATTERS, HAS_NO_NODE,

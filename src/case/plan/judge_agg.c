@@ -27,6 +27,7 @@
 #include "case/plan/judge_agg.h"
 #include "case/plan/row_order.h"
 #include "common/compat.h"
+#include "common/function_traits.h"
 #include "common/hashing.h"
 
 static bool
@@ -217,8 +218,12 @@ order_effect(const Aggregation *aggregation)
 	{
 		List *origins = add_origins(NIL, aggregation->child, (AttrNumber) lfirst_int(lc));
 		int i = foreach_current_index(lc);
+		Oid collation =
+			exprCollation((Node *) list_nth_node(TargetEntry, aggregation->outputs, i)->expr);
 
+		/* The branches of a UNION ALL need not have the collation of its column. */
 		if (!equal_values_are_same(origins) ||
+			(OidIsValid(collation) && !collation_is_bytewise(collation)) ||
 			(i < list_length(aggregation->operators) &&
 			 list_nth_oid(aggregation->operators, i) !=
 				 lookup_type_cache(exprType(linitial(origins)), TYPECACHE_EQ_OPR)->eq_opr))
@@ -314,6 +319,29 @@ reorders_subtotals(const Place *place, const Agg *agg, const Aggregation *aggreg
 		   !place->in_parallel && order_effect(aggregation) == ORDER_DECIDES_VALUES;
 }
 
+/*
+ * CaseAgg finishes all groups for the Aggregate that puts them in order, where
+ * that one would have finished only those that are fetched.  Of the built-in
+ * final functions, those of intervals can raise: for infinities of both signs.
+ */
+static bool
+could_raise_unfetched(const Place *place, const Aggregation *aggregation)
+{
+	ListCell *lc;
+
+	if (aggregation->remnant != REMNANT_ORDERS || place->is_read_to_end)
+		return false;
+	foreach(lc, aggregation->aggrefs)
+	{
+		const Aggref *aggref = lfirst(lc);
+
+		if ((aggref->aggfnoid >= FirstGenbkiObjectId || aggref->aggtype == INTERVALOID) &&
+			OidIsValid(aggregate_functions(aggref).final))
+			return true;
+	}
+	return false;
+}
+
 /* get_json_agg_constructor() in ruleutils.c raises an error if the Aggref has become a Var. */
 static bool
 has_json_aggregate(Node *node, void *context)
@@ -331,6 +359,8 @@ shape_obstacle(const Place *place, const Agg *agg, const Aggregation *aggregatio
 		return REASON_TOO_MANY_COLUMNS;
 	if (has_json_aggregate((Node *) list_make2(agg->plan.targetlist, agg->plan.qual), NULL))
 		return REASON_JSON_AGGREGATE;
+	if (agg->aggstrategy == AGG_HASHED && could_raise_unfetched(place, aggregation))
+		return REASON_UNFETCHED_GROUP;
 
 	/* The planner drops the keys that a filter fixes. */
 	if (aggregation->operators == NIL && agg->aggstrategy != AGG_PLAIN)

@@ -38,7 +38,8 @@ can_take_target_list(const Aggregation *aggregation, const Plan *child)
 {
 	ListCell *lc;
 
-	if (!projects(child) || child->initPlan != NIL ||
+	/* A parameter must stay at or below the node that computes it, which may be an Append. */
+	if (!projects(child) || child->initPlan != NIL || aggregation->child->initPlan != NIL ||
 		expression_obstacle((Node *) child->targetlist) != REASON_NONE)
 		return false;
 	foreach(lc, child->targetlist)

@@ -40,6 +40,7 @@ typedef struct Place
 	double fraction_read; /* of the rows that it returns */
 	Reader reader;
 	bool in_parallel;
+	bool is_read_to_end;	/* by the node just above, before that returns a row */
 	bool order_shows;		/* could the order of its rows decide a value, or which are returned? */
 	bool feeds_aggregation; /* then a scan gets a node even without a CASE */
 	Bitmapset *paged;		/* the scans that a node above reads, by their plan_node_id */

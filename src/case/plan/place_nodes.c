@@ -56,6 +56,7 @@ place_below(const Place *place, const Plan *plan)
 {
 	Place below = *place;
 
+	below.is_read_to_end = false;
 	if (IsA(plan, Sort) || IsA(plan, Hash) || IsA(plan, Agg))
 	{
 		below.fraction_read = 1;
@@ -63,7 +64,10 @@ place_below(const Place *place, const Plan *plan)
 		/* A sorted Aggregate returns each group as soon as it has read it. */
 		if (!IsA(plan, Agg) || ((const Agg *) plan)->aggstrategy == AGG_PLAIN ||
 			((const Agg *) plan)->aggstrategy == AGG_HASHED)
+		{
 			below.reader = READER_EXECUTOR;
+			below.is_read_to_end = true;
+		}
 	}
 	else if (is_case_node(plan))
 		below.paged = add_paged_inputs(NULL, (const CustomScan *) plan);
