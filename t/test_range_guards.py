@@ -453,6 +453,24 @@ class Pruning(Guards):
         self.assertPlan(query, "Workers Launched: [1-9]")
         self.assertNotIn("sale_a", self.db.plan(query))
 
+    def test_workers_do_not_prune_by_a_filter_that_an_index_implies(self):
+        self.db.run(f"""
+            CREATE TABLE priced (x numeric) PARTITION BY RANGE (x);
+            CREATE TABLE cheap PARTITION OF priced FOR VALUES FROM (0) TO (20);
+            CREATE TABLE dear PARTITION OF priced FOR VALUES FROM (20) TO (100);
+            INSERT INTO priced SELECT x FROM ev;
+            CREATE INDEX ON priced (x) WHERE x < 50;
+            ANALYZE priced;
+            SET enable_seqscan = off; SET enable_bitmapscan = off; {PARALLEL}""")
+        query = "SELECT sum(x) FROM priced WHERE x < 40 AND (x < 60 OR floor(x) = (SELECT 5.0))"
+        self.same(query)
+        self.assertPlan(query, "Workers Launched: [1-9]")
+        self.db.run("RESET enable_seqscan; SET max_parallel_workers_per_gather = 0")
+        self.assertPlan(
+            "SELECT x FROM priced WHERE floor(x) = (SELECT 4.0) OR floor(x) = (SELECT 5.0)",
+            r"on dear \w+ \(never",
+        )
+
     def test_not_null_in_one_partition_only(self):
         self.db.run("""
             CREATE TABLE mixed (k int, a int, b int) PARTITION BY LIST (k);

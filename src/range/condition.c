@@ -271,3 +271,42 @@ has_immutable_operator(Expr *test)
 		return op_volatile(((ScalarArrayOpExpr *) test)->opno) == PROVOLATILE_IMMUTABLE;
 	return true;
 }
+
+bool
+uses_executor_param(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind == PARAM_EXEC;
+	return expression_tree_walker(node, uses_executor_param, context);
+}
+
+static bool
+can_hold_without_params(Node *condition)
+{
+	const ScalarArrayOpExpr *list = (ScalarArrayOpExpr *) condition;
+	bool is_and = is_andclause(condition);
+	List *parts;
+	ListCell *lc;
+
+	check_stack_depth();
+	if (is_and || is_orclause(condition))
+		parts = ((BoolExpr *) condition)->args;
+	else if (IsA(list, ScalarArrayOpExpr) && list->useOr && IsA(lsecond(list->args), ArrayExpr))
+		parts = lsecond_node(ArrayExpr, list->args)->elements;
+	else
+		return !uses_executor_param(condition, NULL);
+
+	foreach(lc, parts)
+		if (can_hold_without_params(lfirst(lc)) != is_and)
+			return !is_and;
+	return is_and;
+}
+
+bool
+condition_may_shed_params(Expr *condition)
+{
+	return uses_executor_param((Node *) condition, NULL) &&
+		   can_hold_without_params((Node *) condition);
+}

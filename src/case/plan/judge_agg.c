@@ -322,7 +322,8 @@ reorders_subtotals(const Place *place, const Agg *agg, const Aggregation *aggreg
 /*
  * CaseAgg finishes all groups for the Aggregate that puts them in order, where
  * that one would have finished only those that are fetched.  Of the built-in
- * final functions, those of intervals can raise: for infinities of both signs.
+ * final functions, those of intervals raise for infinities of both signs.  A
+ * numeric total would need 131,072 digits.
  */
 static bool
 could_raise_unfetched(const Place *place, const Aggregation *aggregation)

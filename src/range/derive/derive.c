@@ -444,6 +444,17 @@ vet_borrowed_tests(const Deriver *deriver, Derived *derived)
 	derived->exact = derived->exact && expression_is_harmless(derived->range);
 }
 
+/*
+ * The planner drops a filter that an index condition or a constraint implies,
+ * and workers are sent only the parameters that some scan still uses.
+ */
+static bool
+could_prune_by_lost_param(const Deriver *deriver, Expr *clause)
+{
+	return (deriver->flags & (DERIVE_CONSTANTS | DERIVE_PRUNING)) == DERIVE_PRUNING &&
+		   condition_may_shed_params(clause);
+}
+
 static List *
 derive_anew(Deriver *deriver, List *clauses)
 {
@@ -454,6 +465,8 @@ derive_anew(Deriver *deriver, List *clauses)
 
 	foreach(lc, clauses)
 	{
+		if (could_prune_by_lost_param(deriver, lfirst(lc)))
+			continue;
 		if (!may_be_volatile(planning->survey, lfirst(lc)))
 			repeatable = lappend(repeatable, lfirst(lc));
 		else if (gives_reasons(deriver))

@@ -7,7 +7,6 @@
 #include <float.h>
 
 #include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
@@ -18,16 +17,6 @@
 #include "range/derive/derive.h"
 #include "range/place/filter_range.h"
 #include "range/planning.h"
-
-bool
-uses_executor_param(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Param))
-		return ((Param *) node)->paramkind == PARAM_EXEC;
-	return expression_tree_walker(node, uses_executor_param, context);
-}
 
 static FilterRange *
 make_filter_range(const Derived *derived, List *restrictinfos)

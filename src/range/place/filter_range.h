@@ -17,9 +17,6 @@ typedef struct FilterRange
 	RangeFit fit;
 } FilterRange;
 
-/* A walker: does it use the value of a subquery, or of an outer query's row? */
-extern bool uses_executor_param(Node *node, void *context);
-
 /* Returns a list of FilterRange for a list of ANDed RestrictInfos; "flags" are DeriveFlags. */
 extern List *filter_ranges_derive(PlannerInfo *root, RelOptInfo *rel, List *restrictinfos,
 								  int flags);

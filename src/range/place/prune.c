@@ -29,7 +29,6 @@
 #include "range/condition.h"
 #include "range/derive/derive.h"
 #include "range/place/barrier.h"
-#include "range/place/filter_range.h"
 #include "range/place/local_scan.h"
 #include "range/place/prune.h"
 #include "range/place/pruning_mark.h"
