@@ -57,13 +57,18 @@ class Twins:
 
     def run(self, script: str, explain_stock: bool = True) -> tuple[Outcome, Outcome]:
         """Stock's outcome and caseopt's. After a crash the server is started again."""
-        return self._run("stock", script, explain_stock), self._run("caseopt", script, True)
+        stock, ours = self._run("stock", script, explain_stock), self._run("caseopt", script, True)
+        # Some errors arise only in a worker.
+        if ours.error and not ours.timed_out and not stock.error:
+            stock = self._run("stock", script, explain_stock, max_parallel_workers=8)
+        return stock, ours
 
-    def _run(self, side: str, script: str, explain: bool) -> Outcome:
+    def _run(self, side: str, script: str, explain: bool, **settings: object) -> Outcome:
+        name = f"{side} {settings}"
         try:
-            if side not in self._connections:
-                self._connections[side] = self.cluster.connect(side, settings=self.limit)
-            return compare.run(self._connections[side], script, explain)
+            if name not in self._connections:
+                self._connections[name] = self.cluster.connect(side, settings=self.limit | settings)
+            return compare.run(self._connections[name], script, explain)
         except ConnectionError:
             return Outcome(crash=self._recover())
 
