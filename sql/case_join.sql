@@ -70,9 +70,13 @@ FROM (VALUES ('(# - 20)::int2', '(# - 20)::int8'), ('# * 1000000007::int8', '# *
   ('repeat(''a'', #)', 'repeat(''a'', #)::varchar'), ('#::text::name', '#::text'), ('#::char(4)', '#::char(9)'),
   ('round(#, 2)', '#::numeric'), ('(# - 20)::float4 * ''-1''', '(20 - #)::float8'),
   ('CASE # WHEN 1 THEN float8 ''NaN'' ELSE # END', 'CASE # WHEN 1 THEN -float8 ''NaN'' ELSE # END'),
-  ('# * interval ''1 day''', '# * interval ''24 hours'''), ('f.qty = d.qty AND #', '#'), ('f.qty::text = d.qty::text AND #', '#')
+  ('# * interval ''1 day''', '# * interval ''24 hours''')
 ) keys(outer_key, inner_key),
   compare(summing(format('fact f FULL JOIN many d ON %s = %s', replace(outer_key, '#', 'f.k'), replace(inner_key, '#', 'd.k')))) c;
+-- Several keys.  From 19, an outer join on those is batched only if its order cannot show.
+SELECT c.* FROM unnest('{f.qty = d.qty, f.qty::text = d.qty::text}'::text[]) other_key,
+  unnest(ARRAY[summing('fact f JOIN many d'), 'SELECT count(*), sum(f.id), sum(d.qty) FROM fact f FULL JOIN many d']) query,
+  compare(format('%s ON %s AND f.k = d.k', query, other_key)) c;
 -- Toasted strings, and strings that differ only in the middle.
 CREATE TABLE word AS SELECT id, qty, weight, repeat('ab', 20 + id % 2 * 3000) || id % 9 || repeat('c', 20) AS word FROM fact WHERE id <= 300;
 CREATE TABLE plain_word (word text, weight float8);

@@ -90,6 +90,14 @@ class Aggregation(harness.TestCase):
         if self.major >= 17:
             self.assertNotRegex(self.db.plan(query, "VERBOSE"), r"\$\d")
 
+    def test_order_of_a_left_join_with_a_null_in_its_first_key(self):
+        self.db.run("""UPDATE item SET k = nullif(k, 3), s = nullif(s, 4);
+                       DELETE FROM small WHERE id > 20; ANALYZE item, small;
+                       SET enable_mergejoin = off; SET enable_nestloop = off""")
+        query = "SELECT {} FROM item LEFT JOIN small USING (k, s)"
+        self.assertIn("CaseProbe", self.db.plan(query.format("count(small.id)")))
+        self.rows_as_in_stock(self.db, query.format("md5(array_agg(item.id)::text)"))
+
     def test_subtotals_are_combined_only_for_built_in_aggregates(self):
         for name, batched in {"bit_or": True, "uncombined": False, "miscombined": False}.items():
             with self.subTest(name):

@@ -159,6 +159,7 @@ REASON(BATCH_JOIN, JOINS_BATCHES, "probed by the batch, if its table fits in mem
 REASON(JOIN_SWITCHED_OFF, JOINS_ROWS, "caseopt.enable_batch_join is off")
 REASON(JOIN_TYPE, JOINS_ROWS, "it is a right semi join")
 REASON(JOIN_OPERATOR, JOINS_ROWS, "the keys are not compared by an ordinary equality")
+REASON(JOIN_ORDER_OF_ROWS, JOINS_ROWS, "rows with a NULL key could come in another order")
 REASON(JOIN_COMPUTES, JOINS_ROWS, "the join computes a column")
 REASON(JOIN_PER_ROW, JOINS_ROWS, "a subquery or a volatile function is evaluated for each row")
 REASON(JOIN_SETTINGS, JOINS_ROWS, "the statement may change a setting between two rows of a batch")

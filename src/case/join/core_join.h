@@ -18,10 +18,15 @@ core_join_is_built(const HashJoinState *join)
 
 /* Does the join return something for an outer row without a match?  For an inner row? */
 static inline bool
+join_type_keeps_outer(JoinType type)
+{
+	return type == JOIN_ANTI || type == JOIN_LEFT || type == JOIN_FULL;
+}
+
+static inline bool
 core_join_keeps_outer(const HashJoinState *join)
 {
-	return join->js.jointype == JOIN_ANTI || join->js.jointype == JOIN_LEFT ||
-		   join->js.jointype == JOIN_FULL;
+	return join_type_keeps_outer(join->js.jointype);
 }
 
 static inline bool

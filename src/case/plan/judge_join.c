@@ -13,6 +13,7 @@
 
 #include "case/compile/compile.h"
 #include "case/exec/target_list.h"
+#include "case/join/core_join.h"
 #include "case/plan/judge_agg.h"
 #include "case/plan/judge_join.h"
 #include "common/compat.h"
@@ -42,6 +43,17 @@ shape_obstacle(const HashJoin *join)
 			(Node *) list_make3(join->hashclauses, join->join.joinqual, plan->qual)) != REASON_NONE)
 		return REASON_JOIN_PER_ROW;
 	return REASON_NONE;
+}
+
+/*
+ * Where the stock join sets rows with a NULL key aside, it goes by a flag that a
+ * NULL in any key but the last leaves as it was: see ExecBuildHash32Expr().
+ */
+static bool
+has_erratic_order(const HashJoin *join)
+{
+	return JOIN_SETS_NULL_KEYS_ASIDE && list_length(join->hashclauses) > 1 &&
+		   join_type_keeps_outer(join->join.jointype);
 }
 
 /*
@@ -192,6 +204,8 @@ judge_join(const Place *place, const CustomScan *reader, HashJoin *join, NodeOpt
 
 	if (obstacle != REASON_NONE)
 		return obstacle;
+	if (has_erratic_order(join) && place->order_shows)
+		return REASON_JOIN_ORDER_OF_ROWS;
 	if (changes_settings(place))
 		return REASON_JOIN_SETTINGS;
 	if (node_options_unpack(reader).single_rows || !keeps_order_of_errors(join))
