@@ -1,5 +1,7 @@
 """Aggregations that look as if they could be rearranged, and cannot."""
 
+import re
+
 import harness
 
 SETUP = """
@@ -10,6 +12,7 @@ SETUP = """
     CREATE AGGREGATE uncombined(int) (sfunc = int4or, stype = int);
     CREATE AGGREGATE miscombined(int) (sfunc = int4or, stype = int, combinefunc = int4pl);
 """
+GROUPED_BY_NODE = r"CaseAgg.*\n *Group Key"
 
 
 class Aggregation(harness.TestCase):
@@ -63,6 +66,51 @@ class Aggregation(harness.TestCase):
         first = self.db.value("SELECT k FROM item GROUP BY k LIMIT 1")
         self.rows_as_in_stock(self.db, query.format((int(first) + 1) % 7, ""))
         self.assertIn("CaseAgg", self.db.plan(query.format(9, "ORDER BY 2")))
+
+    def test_groups_that_spill_keep_their_order_for_an_aggregate(self):
+        self.db.run("SET work_mem = 64; SET hash_mem_multiplier = 1; SET enable_sort = off")
+        groups = "SELECT id % 2900 AS rest, max(sqrt(id)) AS root FROM item GROUP BY 1"
+        for query in (
+            "SELECT {} FROM ({}) g",
+            "SELECT {} OVER () FROM ({}) g",
+            "WITH g AS MATERIALIZED ({1}), h AS MATERIALIZED (TABLE g) SELECT {0} FROM h",
+        ):
+            with self.subTest(query):
+                self.assertRegex(self.db.plan(query.format("sum(rest)", groups)), GROUPED_BY_NODE)
+                self.rows_as_in_stock(self.db, query.format("string_agg(rest::text, '')", groups))
+                self.assertNotRegex(
+                    self.db.plan(query.format("sum(root)", groups)), GROUPED_BY_NODE
+                )
+
+    def test_groups_in_the_order_of_their_keys_can_be_aggregated(self):
+        query = """SELECT json_agg(g) FROM (
+                       SELECT k, s, sum(id::float8) FROM item GROUP BY 1, 2 ORDER BY {}) g"""
+        for order, batched in {"s DESC, k": True, "3, 2, 1": True, "k": False}.items():
+            with self.subTest(order):
+                plan = self.db.plan(query.format(order))
+                self.assertEqual(bool(re.search(GROUPED_BY_NODE, plan)), batched, plan)
+                self.rows_as_in_stock(self.db, query.format(order))
+
+    def test_a_limit_begins_no_group_that_stock_sets_aside(self):
+        self.db.run("""SET work_mem = 64; SET hash_mem_multiplier = 1; SET enable_sort = off;
+                       CREATE AGGREGATE quotient(int) (sfunc = int4div, stype = int, initcond = 9)""")
+        query = "SELECT id % 2900, {}(2899 - id) FROM item GROUP BY 1 {}"
+        self.assertRegex(self.db.plan(query.format("sum", "LIMIT 1")), GROUPED_BY_NODE)
+        self.assertRegex(self.db.plan(query.format("quotient", "")), GROUPED_BY_NODE)
+        self.rows_as_in_stock(self.db, query.format("quotient", "LIMIT 1"))
+
+    def test_order_of_a_full_join_on_several_keys(self):
+        self.db.run("""UPDATE item SET k = nullif(k, 3), s = nullif(s, 4);
+                       DELETE FROM small WHERE id > 20; UPDATE small SET k = 9 WHERE id < 4;
+                       ALTER TABLE item ADD t text GENERATED ALWAYS AS (k::text) STORED;
+                       ALTER TABLE small ADD t text GENERATED ALWAYS AS (k::text) STORED;
+                       ANALYZE item, small; SET enable_mergejoin = off""")
+        for keys in ("i.k = o.k AND i.s = o.s", "i.t = o.t AND i.s = o.s"):
+            with self.subTest(keys):
+                query = f"""SELECT md5(array_agg(coalesce(i.id, 0) * 100 + coalesce(o.id, 0))::text)
+                            FROM item i FULL JOIN small o ON {keys}"""
+                self.assertEqual("CaseProbe" in self.db.plan(query), self.major < 19)
+                self.rows_as_in_stock(self.db, query)
 
     def test_a_union_whose_first_branch_has_another_collation(self):
         self.require_collation(self.db, "und-x-icu")

@@ -106,10 +106,10 @@ def _reads(grammar: Grammar) -> None:
         "SELECT made(<arguments>);\n<new_zone>SELECT made(<arguments>)",
         "BIND <statement>;\n{|<new_zone>}RESUME",
         "EXPLAIN (ANALYZE, VERBOSE, FORMAT {text|json|xml|yaml}) <statement>",
-        local("work_mem = '64kB'", "hash_mem_multiplier = 1", "enable_sort = off")
-        + "<many_groups>",
+        "<spilling><many_groups>",
         weight=1.5,
     )
+    add("spilling", local("work_mem = '64kB'", "hash_mem_multiplier = 1", "enable_sort = off"))
     add(
         "read",
         "DECLARE c {NO SCROLL |SCROLL |}CURSOR FOR <listing>;\nFETCH 3 c;\nMOVE 520 c;\n"
@@ -118,6 +118,7 @@ def _reads(grammar: Grammar) -> None:
         " FROM (<listing> OFFSET 0) q(id, c)",
         "CREATE TEMP TABLE made (c text);\nINSERT INTO made SELECT q::text FROM (<report>) q;\n"
         "TABLE made",
+        "<spilling>SELECT md5(string_agg(q::text, ' ')) FROM (<many_groups>{| ORDER BY 1}) q",
         weight=1.5,
         needs="exact",
     )

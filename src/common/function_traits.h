@@ -28,4 +28,11 @@ extern bool function_may_raise(Oid function, Oid collation, const Const *last);
 /* Does the collation make strings equal only if their bytes are?  InvalidOid does not. */
 extern bool collation_is_bytewise(Oid collation);
 
+/* Does it make strings equal whose bytes differ?  InvalidOid does not do that either. */
+static inline bool
+collation_is_nondeterministic(Oid collation)
+{
+	return OidIsValid(collation) && !collation_is_bytewise(collation);
+}
+
 #endif /* CASEOPT_FUNCTION_TRAITS_H */

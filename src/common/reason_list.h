@@ -144,6 +144,8 @@ REASON(SUBTOTALS_DIFFER, HAS_NO_NODE,
 	   "the aggregation has grouping sets, and subtotals could add up to another result")
 REASON(PARTITION_SUBTOTALS, HAS_NO_NODE,
 	   "each partition is aggregated apart, and the order of its groups could show")
+REASON(GROUP_ORDER_IS_AGGREGATED, HAS_NO_NODE,
+	   "the order of the hashed groups could change the value of an aggregate above them")
 REASON(UNFETCHED_GROUP, HAS_NO_NODE, "a group that is never fetched could raise an error")
 REASON(CONSTANT_KEYS, HAS_NO_NODE, "the filter leaves only one group")
 REASON(SORTED, HAS_NO_NODE, "the aggregation is sorted, not hashed")

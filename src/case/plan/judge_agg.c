@@ -8,10 +8,10 @@
  */
 #include "postgres.h"
 
-#include "access/transam.h"
 #include <math.h>
 
 #include "access/htup_details.h"
+#include "access/transam.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_proc.h"
 #include "nodes/makefuncs.h"
@@ -222,8 +222,7 @@ order_effect(const Aggregation *aggregation)
 			exprCollation((Node *) list_nth_node(TargetEntry, aggregation->outputs, i)->expr);
 
 		/* The branches of a UNION ALL need not have the collation of its column. */
-		if (!equal_values_are_same(origins) ||
-			(OidIsValid(collation) && !collation_is_bytewise(collation)) ||
+		if (!equal_values_are_same(origins) || collation_is_nondeterministic(collation) ||
 			(i < list_length(aggregation->operators) &&
 			 list_nth_oid(aggregation->operators, i) !=
 				 lookup_type_cache(exprType(linitial(origins)), TYPECACHE_EQ_OPR)->eq_opr))
@@ -321,9 +320,10 @@ reorders_subtotals(const Place *place, const Agg *agg, const Aggregation *aggreg
 
 /*
  * CaseAgg finishes all groups for the Aggregate that puts them in order, where
- * that one would have finished only those that are fetched.  Of the built-in
- * final functions, those of intervals raise for infinities of both signs.  A
- * numeric total would need 131,072 digits.
+ * that one would have finished only those that are fetched, and not even begun
+ * those that it set aside.  Only a Sort, a Hash or an Aggregate just above is
+ * taken to fetch them all.  Of the built-in final functions, those of intervals
+ * raise for infinities of both signs.  A numeric total would need 131,072 digits.
  */
 static bool
 could_raise_unfetched(const Place *place, const Aggregation *aggregation)
@@ -336,11 +336,23 @@ could_raise_unfetched(const Place *place, const Aggregation *aggregation)
 	{
 		const Aggref *aggref = lfirst(lc);
 
-		if ((aggref->aggfnoid >= FirstGenbkiObjectId || aggref->aggtype == INTERVALOID) &&
-			OidIsValid(aggregate_functions(aggref).final))
+		if (aggref->aggfnoid >= FirstGenbkiObjectId ||
+			(aggref->aggtype == INTERVALOID && OidIsValid(aggregate_functions(aggref).final)))
 			return true;
 	}
 	return false;
+}
+
+/*
+ * When its table is full, a HashAggregate sets the rows of further groups aside,
+ * and returns those groups last.  Above CaseAgg it holds no states and fills at
+ * another point, which no estimate can rule out.
+ */
+static bool
+spilling_could_show(const Place *place, const Agg *agg, const Aggregation *aggregation)
+{
+	return place->order_is_aggregated && aggregation->remnant != REMNANT_NONE &&
+		   (agg->aggstrategy == AGG_HASHED || agg->aggstrategy == AGG_MIXED);
 }
 
 /* get_json_agg_constructor() in ruleutils.c raises an error if the Aggref has become a Var. */
@@ -362,6 +374,8 @@ shape_obstacle(const Place *place, const Agg *agg, const Aggregation *aggregatio
 		return REASON_JSON_AGGREGATE;
 	if (agg->aggstrategy == AGG_HASHED && could_raise_unfetched(place, aggregation))
 		return REASON_UNFETCHED_GROUP;
+	if (spilling_could_show(place, agg, aggregation))
+		return REASON_GROUP_ORDER_IS_AGGREGATED;
 
 	/* The planner drops the keys that a filter fixes. */
 	if (aggregation->operators == NIL && agg->aggstrategy != AGG_PLAIN)

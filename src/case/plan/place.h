@@ -22,6 +22,7 @@ typedef struct Statement
 	MemoryContext trials; /* for trial_program(), or NULL */
 	int last_node_id;	  /* or -1 until one is needed */
 	Cost cost_taken_over; /* by the new nodes */
+	bool aggregates_cte_in_order;
 } Statement;
 
 /* Who takes a node's rows as they come. */
@@ -40,10 +41,11 @@ typedef struct Place
 	double fraction_read; /* of the rows that it returns */
 	Reader reader;
 	bool in_parallel;
-	bool is_read_to_end;	/* by the node just above, before that returns a row */
-	bool order_shows;		/* could the order of its rows decide a value, or which are returned? */
-	bool feeds_aggregation; /* then a scan gets a node even without a CASE */
-	Bitmapset *paged;		/* the scans that a node above reads, by their plan_node_id */
+	bool is_read_to_end;	  /* by the node just above, before that returns a row */
+	bool order_shows;		  /* could the order of its rows decide a value, or which are kept? */
+	bool order_is_aggregated; /* could it decide the value of an aggregate? */
+	bool feeds_aggregation;	  /* then a scan gets a node even without a CASE */
+	Bitmapset *paged;		  /* the scans that a node above reads, by their plan_node_id */
 } Place;
 
 /* With caseopt.case_min_rows at 0, a node is used even where it would not pay. */

@@ -14,8 +14,8 @@
 
 #include "case/plan/edit_plan.h"
 #include "case/plan/judge_agg.h"
+#include "case/plan/order_readers.h"
 #include "case/plan/place_nodes.h"
-#include "case/plan/row_order.h"
 #include "common/decision.h"
 #include "common/plan_tree.h"
 
@@ -35,20 +35,6 @@ fraction_under_limit(const Plan *limit)
 	Cost run_cost = child->total_cost - child->startup_cost;
 
 	return run_cost > 0 ? Min((limit->total_cost - child->startup_cost) / run_cost, 1) : 1;
-}
-
-/* Could the order of its input decide more than the order of its own rows? */
-static bool
-shows_order(const Plan *plan)
-{
-	const Agg *agg = (const Agg *) plan;
-
-	if (!IsA(plan, Agg))
-		return IsA(plan, Limit) || IsA(plan, WindowAgg) || IsA(plan, Unique) || IsA(plan, Group) ||
-			   IsA(plan, SetOp) || IsA(plan, ModifyTable);
-	return agg->aggstrategy != AGG_PLAIN ||
-		   aggregates_order_effect(collect_aggrefs(collect_aggrefs(NIL, (Node *) plan->targetlist),
-												   (Node *) plan->qual)) != ORDER_IS_FREE;
 }
 
 static Place
@@ -83,7 +69,11 @@ place_below(const Place *place, const Plan *plan)
 	if (IsA(plan, Agg) || IsA(plan, Group) || IsA(plan, Unique) || IsA(plan, Limit))
 		below.feeds_aggregation = !IsA(plan, Limit);
 	if (outerPlan(plan) != NULL && !IsA(outerPlan(plan), SeqScan))
+	{
 		below.order_shows = place->order_shows || shows_order(plan);
+		below.order_is_aggregated =
+			place->order_is_aggregated ? !sorts_all_groups(plan) : aggregates_in_order(plan);
+	}
 	return below;
 }
 
@@ -118,9 +108,10 @@ static void
 visit_root(Plan **link, void *context)
 {
 	Place place = *(const Place *) context;
+	bool is_subplan = link != &place.statement->stmt->planTree;
 
-	place.order_shows = link != &place.statement->stmt->planTree ||
-						statement_may_be_volatile(place.statement->survey);
+	place.order_shows = is_subplan || statement_may_be_volatile(place.statement->survey);
+	place.order_is_aggregated = is_subplan && place.statement->aggregates_cte_in_order;
 	visit(link, &place);
 }
 
@@ -171,6 +162,7 @@ case_nodes_insert(PlannedStmt *stmt, int cursor_options, StatementSurvey *survey
 	if (top.obstacle != REASON_NONE && !decisions_wanted())
 		return;
 
+	statement.aggregates_cte_in_order = aggregates_cte_in_order(stmt);
 	plan_visit_roots(stmt, visit_root, &top);
 	Assert(case_node_ids_are_unique(stmt));
 	if (statement.trials != NULL)
