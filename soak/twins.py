@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Mapping
 
@@ -9,7 +10,7 @@ from scripts.client import Connection
 from scripts.cluster import CRASH, PORT, SUPERUSER, Cluster
 from scripts.installation import installation
 from soak import compare, schema
-from soak.compare import Outcome
+from soak.compare import EXACT, Outcome
 
 SETTINGS = {
     "autovacuum": "off",
@@ -18,6 +19,8 @@ SETTINGS = {
     "log_min_messages": "log",  # Crashes, but no errors.
     "log_min_error_statement": "panic",
 }
+LEAST_MEMORY = "work_mem = '64kB'"
+LIMIT = re.compile(r" LIMIT \d+")
 
 
 class Twins:
@@ -61,6 +64,17 @@ class Twins:
         # Some errors arise only in a worker.
         if ours.error and not ours.timed_out and not stock.error:
             stock = self._run("stock", script, explain_stock, max_parallel_workers=8)
+        if stock.timed_out or ours.timed_out or str(stock.error) == str(ours.error):
+            return stock, ours
+
+        # With a range, as with another index, a LIMIT may stop the scan later than in stock.
+        if ours.error and not stock.error and EXACT not in script and LIMIT.search(script):
+            unlimited = self._run("stock", LIMIT.sub("", script), explain_stock)
+            if str(unlimited.error) == str(ours.error):
+                return unlimited, ours
+        # Which of two errors comes first depends on the groups that wait on disk.
+        if ours.error and stock.error and LEAST_MEMORY in script and "CaseAgg" in str(ours.plans):
+            return self.run(script.replace(LEAST_MEMORY, "work_mem = '64MB'"), explain_stock)
         return stock, ours
 
     def _run(self, side: str, script: str, explain: bool, **settings: object) -> Outcome:

@@ -158,6 +158,23 @@ class Planted(unittest.TestCase):
                 self.assertEqual(self.kind(f"{EXACT};\nSELECT planted()"), exact)
                 self.assertEqual(self.kind("BIND SELECT planted();\nRESUME"), free)
 
+    def test_an_error_that_only_a_limit_spares_stock(self):
+        self.plant("RETURN 3", "RETURN 1")
+        query = "SELECT 1 / (i - planted()) FROM generate_series(1, {}) i LIMIT 1"
+        self.assertIsNone(self.kind(query.format(3)))
+        self.assertEqual(self.kind(query.format(2)), "new error 22012")
+        self.assertEqual(self.kind(f"{EXACT};\n{query.format(3)}"), "new error 22012")
+
+    def test_the_order_of_errors_counts_only_where_groups_fit(self):
+        script = f"""{EXACT};
+SET LOCAL caseopt.case_min_rows = 0;
+SET LOCAL work_mem = '64kB';
+SELECT k, count(*), planted() FROM wide GROUP BY k"""
+        self.plant("RAISE 'with 64MB'", "RAISE 'with %', current_setting('work_mem')")
+        self.assertIsNone(self.kind(script))
+        self.plant("RAISE 'a'", "RAISE 'b'")
+        self.assertEqual(self.kind(script), "other error")
+
     def test_a_timeout_is_no_difference(self):
         self.plant("RETURN 1", "PERFORM pg_sleep(60)")
         script = "SET LOCAL jit = off;\nSET LOCAL statement_timeout = 50;\nSELECT planted()"
