@@ -14,11 +14,12 @@ INTERNAL_ERROR = "XX000"
 # An ordinary role cannot call the functions that write files or end connections.
 ROLE = "visitor"
 LOGGING = {
-    "log_line_prefix": "%e ",
+    "log_line_prefix": "%d %e ",
     "log_min_messages": "error",
     "log_min_error_statement": "error",
 }
-LOGGED_STATEMENT = re.compile(r"^(\w{5}) STATEMENT:  (.*(?:\n\t.*)*)", re.MULTILINE)
+# The same log has the errors of the database that foreign tables read.
+LOGGED_STATEMENT = re.compile(r"^caseopt (\w{5}) STATEMENT:  (.*(?:\n\t.*)*)", re.MULTILINE)
 
 
 def main() -> int:
