@@ -29,6 +29,7 @@
 #include "fast_path.h"
 #include "inspect/explain_option.h"
 #include "range/bound_functions.h"
+#include "range/cursor.h"
 #include "range/order/offer_log.h"
 #include "range/order/order_hooks.h"
 #include "range/place/planner_hooks.h"
@@ -80,6 +81,33 @@ plan_with_offers(Query *parse, const PlanRequest *request)
 	return stmt;
 }
 
+/* Other paths can lead to a plan with which a cursor can do less, and then stock's plan stays. */
+static pg_attribute_hot PlannedStmt *
+plan_with_new_paths(Query *parse, const PlanRequest *request, Plainness plainness,
+					StatementSurvey *survey)
+{
+	Query *original = options_declare_cursor(request->cursor_options) ? copyObject(parse) : NULL;
+	PlannedStmt *stmt;
+	PlannedStmt *stock;
+
+	active_survey = survey;
+	if (caseopt_enable_preimage && plainness == NOT_PLAIN)
+		stmt = ranges_plan(plan_with_offers, parse, request, survey);
+	else
+		stmt = plan_as_usual(parse, request);
+	if (original == NULL || !survey->altered_paths)
+		return stmt;
+
+	planning = NULL;
+	active_survey = NULL;
+	stock = plan_as_usual(original, request);
+	if (cursor_can_do_as_much(stmt, stock, request->cursor_options))
+		return stmt;
+	if (decisions_wanted())
+		decisions_revoke(REASON_CURSOR_WOULD_DO_LESS);
+	return stock;
+}
+
 static inline void
 speed_up_conditionals(PlannedStmt *stmt, int cursor_options, StatementSurvey *survey)
 {
@@ -110,15 +138,12 @@ plan_with_all_parts(Query *parse, const PlanRequest *request, Plainness plainnes
 	if (active)
 	{
 		survey = survey_statement(parse);
-		active_survey = &survey;
+		stmt = plan_with_new_paths(parse, request, plainness, &survey);
+		speed_up_conditionals(stmt, request->cursor_options, &survey);
 	}
-	if (active && caseopt_enable_preimage && plainness == NOT_PLAIN)
-		stmt = ranges_plan(plan_with_offers, parse, request, &survey);
 	else
 		stmt = plan_as_usual(parse, request);
 
-	if (active)
-		speed_up_conditionals(stmt, request->cursor_options, &survey);
 	typmod_after_planning(stmt, labels);
 	stmt->relationOids = list_concat(stmt->relationOids, survey.examined);
 	extension_track_plan(stmt, extension_holds != holds);

@@ -182,6 +182,20 @@ class Cursors(Compared):
                 with self.subTest(scroll=scroll, source=source):
                     self.check(steps, case_min_rows=0)
 
+    def test_backward_over_sorted_groups(self):
+        declare = """DECLARE c {} CURSOR FOR
+                     SELECT k, 100 / count(*) FILTER (WHERE id > 9) FROM kind GROUP BY 1 ORDER BY 1"""
+        db = self.connect()
+        db.run("CREATE TABLE kind AS SELECT id, id % 7 AS k FROM event; ANALYZE kind")
+        self.assertIn("GroupAggregate", db.plan(declare.format("NO SCROLL")))
+        self.assertIn("CaseAgg", db.plan(declare.format("")))
+
+        def steps(db):
+            db.run(declare.format(""))
+            return [db.rows(f"FETCH {move} ALL c") for move in ("FORWARD", "BACKWARD")]
+
+        self.check(steps)
+
     def test_current_of(self):
         for table in ("event", "part"):
             declare = f"DECLARE c NO SCROLL CURSOR FOR {self.SQL}{table} WHERE id % 5 > 0"

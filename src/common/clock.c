@@ -13,15 +13,8 @@
 
 #include "common/calendar.h"
 #include "common/clock.h"
+#include "common/expr_build.h"
 #include "common/guarded.h"
-
-static List *
-arguments_of(Node *node)
-{
-	if (IsA(node, FuncExpr))
-		return ((FuncExpr *) node)->args;
-	return IsA(node, OpExpr) ? ((OpExpr *) node)->args : NIL;
-}
 
 bool
 expression_is_clock(Node *node)
@@ -45,7 +38,7 @@ expression_is_clock(Node *node)
 		function == F_STATEMENT_TIMESTAMP)
 		return true;
 
-	foreach(lc, arguments_of(node))
+	foreach(lc, expression_operands((Expr *) node))
 	{
 		if (!expression_is_clock(lfirst(lc)))
 			return false;
@@ -64,6 +57,6 @@ evaluate(void *expr)
 bool
 is_working_clock(Node *expr)
 {
-	return expression_is_clock(expr) &&
-		   (arguments_of(expr) == NIL || guarded_call(evaluate, expr) == GUARDED_RETURNED);
+	return expression_is_clock(expr) && (expression_operands((Expr *) expr) == NIL ||
+										 guarded_call(evaluate, expr) == GUARDED_RETURNED);
 }

@@ -4,9 +4,7 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/lsyscache.h"
 
 #include "common/expr_build.h"
 
@@ -107,22 +105,35 @@ condition_on_operand(Expr *when, Expr *operand)
 	return has_case_test(lsecond(condition->args), NULL) ? NULL : (Expr *) condition;
 }
 
-static bool
-is_across_zones(Oid function, void *context)
+List *
+expression_operands(Expr *expr)
 {
-	Oid *types;
-	int count;
-
-	get_func_signature(function, &types, &count);
-	return count == 2 && ((types[0] == TIMESTAMPOID && types[1] == TIMESTAMPTZOID) ||
-						  (types[0] == TIMESTAMPTZOID && types[1] == TIMESTAMPOID));
+	switch (nodeTag(expr))
+	{
+		case T_OpExpr:
+		case T_DistinctExpr:
+			return ((OpExpr *) expr)->args;
+		case T_ScalarArrayOpExpr:
+			return ((ScalarArrayOpExpr *) expr)->args;
+		case T_FuncExpr:
+			return ((FuncExpr *) expr)->args;
+		case T_RelabelType:
+			return list_make1(((RelabelType *) expr)->arg);
+		case T_NullTest:
+			return list_make1(((NullTest *) expr)->arg);
+		case T_BooleanTest:
+			return list_make1(((BooleanTest *) expr)->arg);
+		default:
+			return is_notclause(expr) ? ((BoolExpr *) expr)->args : NIL;
+	}
 }
 
 bool
-compares_across_zones(Node *node, void *context)
+uses_executor_param(Node *node, void *context)
 {
 	if (node == NULL)
 		return false;
-	return check_functions_in_node(node, is_across_zones, context) ||
-		   expression_tree_walker(node, compares_across_zones, context);
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind == PARAM_EXEC;
+	return expression_tree_walker(node, uses_executor_param, context);
 }

@@ -37,10 +37,10 @@ extern List *case_results(const CaseExpr *expr);
 /* The WHEN of a simple CASE with the operand written in, or NULL if it has an unusual shape. */
 extern Expr *condition_on_operand(Expr *when, Expr *operand);
 
-/*
- * A walker: does it compare a timestamp with a timestamptz?  An index takes that
- * for transitive, but where clocks go forward, 02:30 can be later than 03:00.
- */
-extern bool compares_across_zones(Node *node, void *context);
+/* The arguments of an operator, a function or a test; NIL for anything else. */
+extern List *expression_operands(Expr *expr);
+
+/* A walker: does it use the value of a subquery, or of an outer query's row? */
+extern bool uses_executor_param(Node *node, void *context);
 
 #endif /* CASEOPT_EXPR_BUILD_H */

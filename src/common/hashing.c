@@ -47,7 +47,7 @@ hash_follows_equality(Oid type, Oid collation)
 	type = getBaseType(type);
 	if (type == TEXTOID || type == VARCHAROID || type == BPCHAROID)
 		return true;
-	if (OidIsValid(collation) && !collation_is_bytewise(collation))
+	if (collation_is_nondeterministic(collation))
 		return false;
 
 	/* The parts of a container may have collations of their own. */

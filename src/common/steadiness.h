@@ -21,6 +21,7 @@ typedef struct StatementSurvey
 	bool calls_volatile; /* known only if it is not UNSTEADY */
 	List *written;		 /* relations whose triggers, rules and checks are yet to be looked at */
 	List *examined;		 /* those that have been, with their partitions: the plan depends on them */
+	bool altered_paths;	 /* could the planner now choose otherwise than in stock? */
 } StatementSurvey;
 
 /* Takes a rewritten query before it is planned: the planner takes its subqueries out. */

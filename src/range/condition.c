@@ -272,16 +272,6 @@ has_immutable_operator(Expr *test)
 	return true;
 }
 
-bool
-uses_executor_param(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Param))
-		return ((Param *) node)->paramkind == PARAM_EXEC;
-	return expression_tree_walker(node, uses_executor_param, context);
-}
-
 static bool
 can_hold_without_params(Node *condition)
 {

@@ -36,9 +36,6 @@ extern Expr *condition_weaken(Expr *condition, ConditionTest keep);
 /* Is it anything but a comparison of a timestamptz with a date or a timestamp? */
 extern bool has_immutable_operator(Expr *test);
 
-/* A walker: does it use the value of a subquery, or of an outer query's row? */
-extern bool uses_executor_param(Node *node, void *context);
-
 /* Does it have such a value in only some of its alternatives? */
 extern bool condition_may_shed_params(Expr *condition);
 

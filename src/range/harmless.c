@@ -4,35 +4,10 @@
  */
 #include "postgres.h"
 
-#include "nodes/nodeFuncs.h"
-
 #include "common/clock.h"
 #include "common/may_raise.h"
 #include "range/harmless.h"
 #include "range/runtime_bounds.h"
-
-List *
-expression_operands(Expr *expr)
-{
-	switch (nodeTag(expr))
-	{
-		case T_OpExpr:
-		case T_DistinctExpr:
-			return ((OpExpr *) expr)->args;
-		case T_ScalarArrayOpExpr:
-			return ((ScalarArrayOpExpr *) expr)->args;
-		case T_FuncExpr:
-			return ((FuncExpr *) expr)->args;
-		case T_RelabelType:
-			return list_make1(((RelabelType *) expr)->arg);
-		case T_NullTest:
-			return list_make1(((NullTest *) expr)->arg);
-		case T_BooleanTest:
-			return list_make1(((BooleanTest *) expr)->arg);
-		default:
-			return is_notclause(expr) ? ((BoolExpr *) expr)->args : NIL;
-	}
-}
 
 /* A bound raises only what the filter that it stands beside would. */
 static bool

@@ -7,9 +7,6 @@
 
 #include "nodes/primnodes.h"
 
-/* The arguments of an operator, a function or a test; NIL for anything else. */
-extern List *expression_operands(Expr *expr);
-
 /* Can it be evaluated for any row, at any time, with no risk of an error? */
 extern bool expression_is_harmless(Expr *expr);
 

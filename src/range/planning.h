@@ -18,7 +18,6 @@ typedef struct Planning
 	bool has_parameter_values;
 	bool scans_every_table; /* not even one that can return no row may be left out */
 	bool has_neighbour;		/* another extension sees each relation's hints */
-	bool made_ranges;		/* or paths for order or skipping */
 	StatementSurvey *survey;
 	struct InlinedCalls *inlined; /* registered functions that the planner may inline */
 

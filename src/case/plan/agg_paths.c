@@ -374,6 +374,8 @@ consider_grouping(Grouping *grouping, StatementSurvey *survey)
 	grouping->keys = get_sortgrouplist_exprs(grouping->clauses, root->parse->targetList);
 	if (rows < caseopt_case_min_rows && !has_computed_key(grouping->keys))
 		return;
+
+	survey->altered_paths = true;
 	if (root->parse->groupingSets != NIL && grouping->extra != NULL)
 	{
 		if (has_computed_key(grouping->keys))

@@ -16,10 +16,12 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
+#include "utils/lsyscache.h"
 
 #include "case/agg/aggregates.h"
 #include "case/plan/implied_filter.h"
@@ -152,6 +154,30 @@ unguarded_part(Node *condition)
 }
 
 static bool
+is_across_zones(Oid function, void *context)
+{
+	Oid *types;
+	int count;
+
+	get_func_signature(function, &types, &count);
+	return count == 2 && ((types[0] == TIMESTAMPOID && types[1] == TIMESTAMPTZOID) ||
+						  (types[0] == TIMESTAMPTZOID && types[1] == TIMESTAMPOID));
+}
+
+/*
+ * A walker: does it compare a timestamp with a timestamptz?  An index takes that
+ * for transitive, but where clocks go forward, 02:30 can be later than 03:00.
+ */
+static bool
+compares_across_zones(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return check_functions_in_node(node, is_across_zones, context) ||
+		   expression_tree_walker(node, compares_across_zones, context);
+}
+
+static bool
 is_selective(PlannerInfo *root, RelOptInfo *rel, Expr *filter)
 {
 	RelOptInfo *entered = root->simple_rel_array[rel->relid];
@@ -199,7 +225,10 @@ add_implied_filter(PlannerInfo *root, RelOptInfo *rel, StatementSurvey *survey, 
 	filter = list_length(implication.conditions) > 1 ? make_orclause(implication.conditions)
 													 : linitial(implication.conditions);
 	filter = canonicalize_qual((Expr *) eval_const_expressions(root, (Node *) filter), false);
-	if (is_selective(root, rel, filter) && prunes_soundly(root, rte, filter, runs_at_once))
-		parse->jointree->quals = (Node *) list_concat_unique((List *) parse->jointree->quals,
-															 make_ands_implicit(filter));
+	if (!is_selective(root, rel, filter) || !prunes_soundly(root, rte, filter, runs_at_once))
+		return;
+
+	parse->jointree->quals =
+		(Node *) list_concat_unique((List *) parse->jointree->quals, make_ands_implicit(filter));
+	survey->altered_paths = true;
 }

@@ -22,6 +22,7 @@
 #include "case/exec/target_list.h"
 #include "case/plan/judge_agg.h"
 #include "case/plan/judge_join.h"
+#include "common/expr_build.h"
 
 static bool
 projects(const Plan *plan)
@@ -264,21 +265,14 @@ reading_gain(const AggReading *reading, Judgement *judgement, Program *program)
 	return gain + interpreter_gain(flow, judgement->deferred, judgement->ncolumns);
 }
 
-/* The first use of such a parameter may run a subquery. */
-static bool
-has_executor_parameter(Node *node, void *context)
-{
-	return node != NULL && ((IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC) ||
-							expression_tree_walker(node, has_executor_parameter, context));
-}
-
 /* To fill a batch, the node has an input produce rows before it looks at the first of them. */
 static Reason
 read_ahead_obstacle(const AggReading *reading, const Judgement *judgement)
 {
-	bool meets_settings = reading->options.immutable_only &&
-						  (judgement->deferred > 0 || judgement->has_transitions ||
-						   has_executor_parameter((Node *) reading->outputs, NULL));
+	/* The first use of a parameter may run a subquery. */
+	bool meets_settings =
+		reading->options.immutable_only && (judgement->deferred > 0 || judgement->has_transitions ||
+											uses_executor_param((Node *) reading->outputs, NULL));
 	ListCell *lc;
 
 	foreach(lc, reading->inputs)

@@ -530,6 +530,6 @@ derive_ranges(PlannerInfo *root, Index relid, List *clauses, int flags)
 		deriveds = derive_anew(&deriver, clauses);
 		siblings_remember(&deriver, clauses, deriveds);
 	}
-	planning->made_ranges |= deriveds != NIL;
+	planning->survey->altered_paths |= deriveds != NIL;
 	return deriveds;
 }

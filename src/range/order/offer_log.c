@@ -52,7 +52,7 @@ note_offer(PlannerInfo *root, IndexOptInfo *index, Expr *key, Reason if_taken)
 {
 	ListCell *lc;
 
-	planning->made_ranges = true;
+	planning->survey->altered_paths = true;
 	foreach(lc, planning->offers)
 	{
 		const Offer *old = lfirst(lc);

@@ -70,8 +70,7 @@ stands_for_unlike_values(const Query *view, const TargetEntry *output)
 		Node *key = get_sortgroupclause_expr(clause, view->targetList);
 		Oid collation = exprCollation(key);
 
-		if ((clause->eqop >= FirstGenbkiObjectId ||
-			 (OidIsValid(collation) && !collation_is_bytewise(collation))) &&
+		if ((clause->eqop >= FirstGenbkiObjectId || collation_is_nondeterministic(collation)) &&
 			list_intersection(pull_vars_of_level(key, 0), columns) != NIL)
 			return true;
 	}

@@ -13,6 +13,7 @@
 
 #include "common/compat.h"
 #include "common/decision.h"
+#include "common/expr_build.h"
 #include "range/condition.h"
 #include "range/derive/derive.h"
 #include "range/place/filter_range.h"

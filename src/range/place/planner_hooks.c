@@ -190,24 +190,12 @@ begin_planning(Query *parse, const PlanRequest *request, StatementSurvey *survey
 pg_attribute_hot PlannedStmt *
 ranges_plan(Planner planner, Query *parse, const PlanRequest *request, StatementSurvey *survey)
 {
-	Query *original = options_declare_cursor(request->cursor_options) ? copyObject(parse) : NULL;
 	PlannedStmt *stmt;
-	PlannedStmt *stock;
 
 	begin_planning(parse, request, survey);
 	stmt = planner(parse, request);
 	local_scan_assert_no_hint_is_left(stmt);
-	if (original == NULL || !planning->made_ranges)
-		return stmt;
-
-	/* A range can lead to a plan with which a cursor can do less, and then stock's plan stays. */
-	planning = NULL;
-	stock = planner(original, request);
-	if (cursor_can_do_as_much(stmt, stock, request->cursor_options))
-		return stmt;
-	if (decisions_wanted())
-		decisions_revoke(REASON_CURSOR_WOULD_DO_LESS);
-	return stock;
+	return stmt;
 }
 
 void

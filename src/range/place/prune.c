@@ -25,6 +25,7 @@
 #include "partitioning/partprune.h"
 
 #include "common/decision.h"
+#include "common/expr_build.h"
 #include "common/worker_pruning.h"
 #include "range/condition.h"
 #include "range/derive/derive.h"

@@ -125,8 +125,7 @@ find_reader(Node *node, void *root)
 			return (!is_bound_call(node) && check_functions_in_node(node, may_read_modes, NULL)) ||
 				   expression_tree_walker(node, find_reader, root);
 		default:
-			/* Others can run code that the walkers do not show, as a domain or JSON_VALUE() does.
-			 */
+			/* Others, such as a domain or JSON_VALUE(), can run code that no walker shows. */
 			return true;
 	}
 }
