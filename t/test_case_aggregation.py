@@ -82,6 +82,13 @@ class Aggregation(harness.TestCase):
                     self.db.plan(query.format("sum(root)", groups)), GROUPED_BY_NODE
                 )
 
+    def test_without_rewrites_no_count_changes_the_order_of_groups(self):
+        self.db.run("SET caseopt.enable_preimage = off")
+        for groups in ("1", "GROUPING SETS (1, k)"):
+            query = f"SELECT array_agg(n) FROM (SELECT id % 90 FROM item GROUP BY {groups}) g (n)"
+            with self.subTest(groups):
+                self.rows_as_in_stock(self.db, query)
+
     def test_groups_in_the_order_of_their_keys_can_be_aggregated(self):
         query = """SELECT json_agg(g) FROM (
                        SELECT k, s, sum(id::float8) FROM item GROUP BY 1, 2 ORDER BY {}) g"""

@@ -145,6 +145,7 @@ def _reports(grammar: Grammar) -> None:
     # Results are compared in any order, so this makes the order a value.
     in_order = "SELECT md5(string_agg(q::text, ' ')) FROM (<listing> OFFSET 0) q"
     add("report", in_order, weight=4, needs="exact")
+    add("report", in_order.replace("listing", "summary"), weight=2, needs="exact")
 
     # Nodes that are scanned again, with new parameters.
     outer = "(SELECT * FROM few WHERE id < 50) @a"

@@ -340,8 +340,7 @@ add_paths(Grouping *grouping, StatementSurvey *survey)
 
 	grouping->batched = is_batched(grouping);
 	if (!enable_hashagg || rivals.foreign || (rivals.presorted && !caseopt_enable_preimage) ||
-		!(grouping->batched || (grouping->was_wrong && caseopt_enable_preimage)) ||
-		!grouping_is_hashable(grouping->clauses) ||
+		!(grouping->batched || grouping->was_wrong) || !grouping_is_hashable(grouping->clauses) ||
 		pathkeys_contained_in(grouping->pathkeys, grouping->input->cheapest_total_path->pathkeys))
 		return true;
 
@@ -378,20 +377,22 @@ consider_grouping(Grouping *grouping, StatementSurvey *survey)
 	survey->altered_paths = true;
 	if (root->parse->groupingSets != NIL && grouping->extra != NULL)
 	{
-		if (has_computed_key(grouping->keys))
+		if (caseopt_enable_preimage && has_computed_key(grouping->keys))
 			set_grouping_set_counts(root, grouping->output, rows);
 		return;
 	}
 
+	/* Like statistics, a count changes the size of a hash table, and so the order of its groups. */
 	planned = estimate_num_groups(root, grouping->keys, rows, NULL, NULL);
-	grouping->groups = estimate_group_count(root, grouping->keys, rows);
+	grouping->groups =
+		caseopt_enable_preimage ? estimate_group_count(root, grouping->keys, rows) : planned;
 	grouping->was_wrong = planned >= WRONG_COUNT_FACTOR * grouping->groups;
 	if (grouping->was_wrong)
 		set_group_count(grouping->output, grouping->groups);
 	else
 		grouping->groups = planned;
 
-	if (add_paths(grouping, survey) && grouping->was_wrong && caseopt_enable_preimage)
+	if (add_paths(grouping, survey) && grouping->was_wrong)
 		limit_rows_to_groups(grouping->output);
 }
 
