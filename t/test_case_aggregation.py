@@ -98,6 +98,48 @@ class Aggregation(harness.TestCase):
                 self.assertEqual(bool(re.search(GROUPED_BY_NODE, plan)), batched, plan)
                 self.rows_as_in_stock(self.db, query.format(order))
 
+    def test_an_array_of_groups_that_spill(self):
+        self.db.run("SET work_mem = 64; SET hash_mem_multiplier = 1; SET enable_sort = off")
+        groups = "SELECT avg(id::numeric) FROM item {} GROUP BY id % 2900"
+        for query in (
+            f"SELECT {{}}({groups.format('')} {{}})",
+            f"SELECT {{}}({groups.format('WHERE id > o')} {{}}) FROM generate_series(1, 2) o",
+        ):
+            with self.subTest(query):
+                self.assertRegex(self.db.plan(query.format("", "LIMIT 1")), GROUPED_BY_NODE)
+                self.assertNotRegex(self.db.plan(query.format("ARRAY", "")), GROUPED_BY_NODE)
+                self.rows_as_in_stock(self.db, query.format("ARRAY", ""))
+
+    def test_a_sort_that_leaves_groups_tied(self):
+        self.require_collation(self.db, "und-x-icu")
+        self.db.run("""CREATE COLLATION blind
+                           (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+                       ALTER TABLE item ADD t text; UPDATE item SET t = chr(65 + id % 2 * 32) || k;
+                       ANALYZE item""")
+        query = """SELECT json_agg(g) FROM (
+                       SELECT t, sum(id) FROM item GROUP BY t ORDER BY t COLLATE {}) g"""
+        self.assertNotRegex(self.db.plan(query.format("blind")), GROUPED_BY_NODE)
+        self.rows_as_in_stock(self.db, query.format("blind"))
+
+    def test_a_node_that_stays_out_does_not_choose_the_plan(self):
+        self.db.run("""SET enable_partitionwise_aggregate = on;
+                       CREATE TABLE part (id int, k int) PARTITION BY RANGE (id);
+                       CREATE TABLE low PARTITION OF part FOR VALUES FROM (0) TO (15000);
+                       CREATE TABLE high PARTITION OF part DEFAULT;
+                       INSERT INTO part SELECT i, i * 7919 % 3001 FROM generate_series(1, 30000) i;
+                       ANALYZE part""")
+        groups = "SELECT sum(id) AS n FROM part GROUP BY k"
+        self.assertNotIn("Finalize", self.db.plan(f"SELECT sum(n) FROM ({groups}) g"))
+        for query in (
+            f"SELECT json_agg(n) FROM ({groups}) g",
+            f"SELECT json_agg(n) OVER () FROM ({groups}) g LIMIT 1",
+            f"SELECT ARRAY({groups})",
+            f"WITH g AS MATERIALIZED ({groups}) SELECT (SELECT json_agg(n) FROM g)",
+        ):
+            with self.subTest(query):
+                self.assertIn("Finalize", self.db.plan(query))
+                self.rows_as_in_stock(self.db, query)
+
     def test_a_limit_begins_no_group_that_stock_sets_aside(self):
         self.db.run("""SET work_mem = 64; SET hash_mem_multiplier = 1; SET enable_sort = off;
                        CREATE AGGREGATE quotient(int) (sfunc = int4div, stype = int, initcond = 9)""")

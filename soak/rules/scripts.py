@@ -119,6 +119,7 @@ def _reads(grammar: Grammar) -> None:
         "CREATE TEMP TABLE made (c text);\nINSERT INTO made SELECT q::text FROM (<report>) q;\n"
         "TABLE made",
         "<spilling>SELECT md5(string_agg(q::text, ' ')) FROM (<many_groups>{| ORDER BY 1}) q",
+        "<spilling>SELECT md5(ARRAY(SELECT q::text FROM (<many_groups>) q)::text)",
         weight=1.5,
         needs="exact",
     )

@@ -78,7 +78,7 @@ aggregate_kind(const Aggref *aggref)
 	/* Comparing strings without a collation raises. */
 	if (aggregate == NULL ||
 		(aggregate->kind == &other_extreme_kind && !OidIsValid(aggref->inputcollid) &&
-		 type_is_collatable(aggref->aggtranstype)))
+		 type_is_collatable(aggref->aggtype)))
 		return &transition_kind;
 	return aggregate->kind;
 }

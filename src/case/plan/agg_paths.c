@@ -28,6 +28,7 @@
 #include "case/plan/agg_paths.h"
 #include "case/plan/group_rows.h"
 #include "case/plan/judge_agg.h"
+#include "case/plan/order_readers.h"
 #include "case/plan/row_order.h"
 #include "common/compat.h"
 #include "common/group_count.h"
@@ -338,7 +339,10 @@ add_paths(Grouping *grouping, StatementSurvey *survey)
 		hashed = false;
 	}
 
-	grouping->batched = is_batched(grouping);
+	/* Hashed groups that are aggregated in order get no CaseAgg, so that must not decide. */
+	grouping->batched = is_batched(grouping) &&
+						!(hashed && rivals.serial &&
+						  outer_query_aggregates_in_order(grouping->root, grouping->clauses));
 	if (!enable_hashagg || rivals.foreign || (rivals.presorted && !caseopt_enable_preimage) ||
 		!(grouping->batched || grouping->was_wrong) || !grouping_is_hashable(grouping->clauses) ||
 		pathkeys_contained_in(grouping->pathkeys, grouping->input->cheapest_total_path->pathkeys))

@@ -315,7 +315,8 @@ static bool
 reorders_subtotals(const Place *place, const Agg *agg, const Aggregation *aggregation)
 {
 	return agg->aggsplit != AGGSPLIT_SIMPLE && agg->aggstrategy == AGG_HASHED &&
-		   !place->in_parallel && order_effect(aggregation) == ORDER_DECIDES_VALUES;
+		   !place->in_parallel &&
+		   (place->order_is_aggregated || order_effect(aggregation) == ORDER_DECIDES_VALUES);
 }
 
 /*

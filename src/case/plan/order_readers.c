@@ -1,38 +1,44 @@
 /*
  * order_readers.c
- *		What the nodes of a finished plan make of the order of their input.
+ *		Which readers of a row set make a value of its order.
  */
 #include "postgres.h"
 
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
 
 #include "case/plan/judge_agg.h"
 #include "case/plan/order_readers.h"
 #include "case/plan/row_order.h"
+#include "common/function_traits.h"
 #include "common/plan_tree.h"
 
-/* Lists the aggregates that serve as window functions, as Aggrefs. */
-static bool
-find_window_aggregates(Node *node, void *context)
+/* For an aggregate that serves as a window function. */
+static Aggref *
+as_aggref(const WindowFunc *call)
 {
-	const WindowFunc *call = (const WindowFunc *) node;
-	List **aggrefs = context;
-	Aggref *aggref;
+	Aggref *aggref = makeNode(Aggref);
 	ListCell *lc;
 
-	if (node == NULL || !IsA(node, WindowFunc))
-		return expression_tree_walker(node, find_window_aggregates, context);
-	if (!call->winagg)
-		return false;
-
-	aggref = makeNode(Aggref);
 	aggref->aggfnoid = call->winfnoid;
-	aggref->aggtranstype = call->wintype;
+	aggref->aggtype = call->wintype;
 	aggref->inputcollid = call->inputcollid;
 	foreach(lc, call->args)
 		aggref->args = lappend(aggref->args, makeTargetEntry(lfirst(lc), 0, NULL, false));
-	*aggrefs = lappend(*aggrefs, aggref);
+	return aggref;
+}
+
+static bool
+find_window_aggregates(Node *node, void *context)
+{
+	List **aggrefs = context;
+
+	if (node == NULL || !IsA(node, WindowFunc))
+		return expression_tree_walker(node, find_window_aggregates, context);
+	if (((WindowFunc *) node)->winagg)
+		*aggrefs = lappend(*aggrefs, as_aggref((WindowFunc *) node));
 	return false;
 }
 
@@ -65,52 +71,129 @@ aggregates_in_order(const Plan *plan)
 	return order_effect(plan) == ORDER_DECIDES_VALUES;
 }
 
+/* Does the Sort tell apart any two groups that differ in this key? */
+static bool
+sorts_by_key(const Sort *sort, const Agg *agg, int key)
+{
+	for (int i = 0; i < sort->numCols; i++)
+	{
+		Expr *expr =
+			list_nth_node(TargetEntry, agg->plan.targetlist, sort->sortColIdx[i] - 1)->expr;
+
+		if (IsA(expr, Var) && ((Var *) expr)->varattno == agg->grpColIdx[key] &&
+			get_equality_op_for_ordering_op(sort->sortOperators[i], NULL) ==
+				agg->grpOperators[key] &&
+			(sort->collations[i] == agg->grpCollations[key] ||
+			 !collation_is_nondeterministic(sort->collations[i])))
+			return true;
+	}
+	return false;
+}
+
 bool
 sorts_all_groups(const Plan *plan)
 {
-	const Sort *sort = (const Sort *) plan;
 	const Agg *agg = (const Agg *) outerPlan(plan);
-	Bitmapset *sorted = NULL;
 
 	if (!IsA(plan, Sort) || !IsA(agg, Agg) || agg->groupingSets != NIL)
 		return false;
-
-	for (int i = 0; i < sort->numCols; i++)
-	{
-		Expr *key = list_nth_node(TargetEntry, agg->plan.targetlist, sort->sortColIdx[i] - 1)->expr;
-
-		if (IsA(key, Var))
-			sorted = bms_add_member(sorted, ((Var *) key)->varattno);
-	}
 	for (int i = 0; i < agg->numCols; i++)
-		if (!bms_is_member(agg->grpColIdx[i], sorted))
+		if (!sorts_by_key((const Sort *) plan, agg, i))
 			return false;
 	return true;
 }
 
-typedef struct CteSearch
+static bool
+has_array_subplan(Node *node, void *context)
 {
-	int scans; /* of CTEs, so far */
+	if (node == NULL)
+		return false;
+	return (IsA(node, SubPlan) && ((SubPlan *) node)->subLinkType == ARRAY_SUBLINK) ||
+		   expression_tree_walker(node, has_array_subplan, context);
+}
+
+static bool
+builds_array(Plan *plan)
+{
+	PlanExpressions fields;
+
+	plan_expressions(plan, &fields);
+	for (int i = 0; i < fields.count; i++)
+		if (has_array_subplan(*fields.items[i].field, NULL))
+			return true;
+	return has_array_subplan((Node *) plan->initPlan, NULL);
+}
+
+typedef struct SubplanSearch
+{
+	int cte_scans; /* so far */
 	bool found;
-} CteSearch;
+} SubplanSearch;
 
 static void
-search_ctes(Plan **link, void *context)
+search_subplan_readers(Plan **link, void *context)
 {
-	CteSearch *search = context;
-	int before = search->scans;
+	SubplanSearch *search = context;
+	int before = search->cte_scans;
 
-	search->scans += IsA(*link, CteScan) || IsA(*link, WorkTableScan);
-	plan_visit_children(*link, search_ctes, search);
-	search->found = search->found || (search->scans > before && aggregates_in_order(*link));
+	search->cte_scans += IsA(*link, CteScan) || IsA(*link, WorkTableScan);
+	plan_visit_children(*link, search_subplan_readers, search);
+	search->found = search->found || builds_array(*link) ||
+					(search->cte_scans > before && aggregates_in_order(*link));
 }
 
 bool
-aggregates_cte_in_order(PlannedStmt *stmt)
+aggregates_subplan_in_order(PlannedStmt *stmt)
 {
-	CteSearch search = {0};
+	SubplanSearch search = {0};
 
 	if (stmt->subplans != NIL)
-		plan_visit_roots(stmt, search_ctes, &search);
+		plan_visit_roots(stmt, search_subplan_readers, &search);
 	return search.found;
+}
+
+/* The context says whether to look into subqueries. */
+static bool
+has_ordered_aggregate(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Query))
+		return *(bool *) context &&
+			   query_tree_walker((Query *) node, has_ordered_aggregate, context, 0);
+	if (IsA(node, Aggref))
+		return aggregate_depends_on_order((Aggref *) node);
+	if (IsA(node, WindowFunc) && ((WindowFunc *) node)->winagg)
+		return aggregate_depends_on_order(as_aggref((WindowFunc *) node));
+	return (IsA(node, SubLink) && ((SubLink *) node)->subLinkType == ARRAY_SUBLINK) ||
+		   expression_tree_walker(node, has_ordered_aggregate, context);
+}
+
+static bool
+orders_by_all(const Query *query, List *keys)
+{
+	ListCell *lc;
+
+	foreach(lc, keys)
+		if (get_sortgroupref_clause_noerr(lfirst_node(SortGroupClause, lc)->tleSortGroupRef,
+										  query->sortClause) == NULL)
+			return false;
+	return true;
+}
+
+bool
+outer_query_aggregates_in_order(const PlannerInfo *root, List *keys)
+{
+	if (orders_by_all(root->parse, keys))
+		return false;
+
+	while ((root = root->parent_root) != NULL)
+	{
+		/* Any subquery may read a CTE. */
+		bool in_cte = list_length(root->cte_plan_ids) < list_length(root->parse->cteList);
+
+		if (query_tree_walker(root->parse, has_ordered_aggregate, &in_cte, 0))
+			return true;
+	}
+	return false;
 }

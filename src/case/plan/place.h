@@ -22,7 +22,7 @@ typedef struct Statement
 	MemoryContext trials; /* for trial_program(), or NULL */
 	int last_node_id;	  /* or -1 until one is needed */
 	Cost cost_taken_over; /* by the new nodes */
-	bool aggregates_cte_in_order;
+	bool aggregates_subplan_in_order;
 } Statement;
 
 /* Who takes a node's rows as they come. */

@@ -111,7 +111,7 @@ visit_root(Plan **link, void *context)
 	bool is_subplan = link != &place.statement->stmt->planTree;
 
 	place.order_shows = is_subplan || statement_may_be_volatile(place.statement->survey);
-	place.order_is_aggregated = is_subplan && place.statement->aggregates_cte_in_order;
+	place.order_is_aggregated = is_subplan && place.statement->aggregates_subplan_in_order;
 	visit(link, &place);
 }
 
@@ -162,7 +162,7 @@ case_nodes_insert(PlannedStmt *stmt, int cursor_options, StatementSurvey *survey
 	if (top.obstacle != REASON_NONE && !decisions_wanted())
 		return;
 
-	statement.aggregates_cte_in_order = aggregates_cte_in_order(stmt);
+	statement.aggregates_subplan_in_order = aggregates_subplan_in_order(stmt);
 	plan_visit_roots(stmt, visit_root, &top);
 	Assert(case_node_ids_are_unique(stmt));
 	if (statement.trials != NULL)

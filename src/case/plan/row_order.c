@@ -215,8 +215,8 @@ transition_is_exact(Oid function)
 	}
 }
 
-static bool
-value_depends_on_order(const Aggref *aggref)
+bool
+aggregate_depends_on_order(const Aggref *aggref)
 {
 	const AggregateKind *kind = aggregate_kind(aggref);
 
@@ -242,7 +242,7 @@ aggregates_order_effect(List *aggrefs)
 	{
 		Aggref *aggref = lfirst(lc);
 
-		if (value_depends_on_order(aggref) || contain_volatile_functions((Node *) aggref))
+		if (aggregate_depends_on_order(aggref) || contain_volatile_functions((Node *) aggref))
 			return ORDER_DECIDES_VALUES;
 
 		/* Sorted groups come out one by one, and a setting can change between two of them. */

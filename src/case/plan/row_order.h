@@ -15,6 +15,9 @@ typedef enum OrderEffect
 	ORDER_DECIDES_VALUES
 } OrderEffect;
 
+/* Could its value depend on that order, if it calls nothing volatile? */
+extern bool aggregate_depends_on_order(const Aggref *aggref);
+
 /* Takes a list of Aggrefs. */
 extern OrderEffect aggregates_order_effect(List *aggrefs);
 
