@@ -467,9 +467,24 @@ class Pruning(Guards):
         self.assertPlan(query, "Workers Launched: [1-9]")
         self.db.run("RESET enable_seqscan; SET max_parallel_workers_per_gather = 0")
         self.assertPlan(
-            "SELECT x FROM priced WHERE floor(x) = (SELECT 4.0) OR floor(x) = (SELECT 5.0)",
-            r"on dear \w+ \(never",
+            "SELECT x FROM priced WHERE floor(x) = (SELECT 4.0)", r"on dear \w+ \(never"
         )
+
+    def test_workers_do_not_prune_by_an_arm_that_each_partition_rules_out(self):
+        self.db.run(f"""
+            CREATE TABLE priced (x numeric, y int) PARTITION BY RANGE (x);
+            CREATE TABLE cheap PARTITION OF priced (y NOT NULL) FOR VALUES FROM (0) TO (20);
+            CREATE TABLE dear PARTITION OF priced (y NOT NULL) FOR VALUES FROM (20) TO (100);
+            INSERT INTO priced SELECT x, 1 FROM ev;
+            ANALYZE priced; {PARALLEL}""")
+        for condition in (
+            "y IS NULL AND floor(x) = (SELECT 4.0) OR floor(x) = (SELECT 5.0)",
+            "CASE WHEN y IS NULL THEN floor(x) = (SELECT 4.0) ELSE floor(x) = (SELECT 5.0) END",
+        ):
+            with self.subTest(condition):
+                query = f"SELECT sum(x) FROM priced WHERE {condition}"
+                self.same(query)
+                self.assertPlan(query, "Workers Launched: [1-9]")
 
     def test_not_null_in_one_partition_only(self):
         self.db.run("""

@@ -272,31 +272,15 @@ has_immutable_operator(Expr *test)
 	return true;
 }
 
-static bool
-can_hold_without_params(Node *condition)
-{
-	const ScalarArrayOpExpr *list = (ScalarArrayOpExpr *) condition;
-	bool is_and = is_andclause(condition);
-	List *parts;
-	ListCell *lc;
-
-	check_stack_depth();
-	if (is_and || is_orclause(condition))
-		parts = ((BoolExpr *) condition)->args;
-	else if (IsA(list, ScalarArrayOpExpr) && list->useOr && IsA(lsecond(list->args), ArrayExpr))
-		parts = lsecond_node(ArrayExpr, list->args)->elements;
-	else
-		return !uses_executor_param(condition, NULL);
-
-	foreach(lc, parts)
-		if (can_hold_without_params(lfirst(lc)) != is_and)
-			return !is_and;
-	return is_and;
-}
-
 bool
 condition_may_shed_params(Expr *condition)
 {
-	return uses_executor_param((Node *) condition, NULL) &&
-		   can_hold_without_params((Node *) condition);
+	List *operands = expression_operands(condition);
+	ListCell *lc;
+
+	foreach(lc, operands)
+		if (uses_executor_param(lfirst(lc), NULL) &&
+			(IsA(lfirst(lc), ArrayExpr) || contain_var_clause(lfirst(lc))))
+			return true;
+	return operands == NIL && uses_executor_param((Node *) condition, NULL);
 }

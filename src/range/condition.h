@@ -36,7 +36,7 @@ extern Expr *condition_weaken(Expr *condition, ConditionTest keep);
 /* Is it anything but a comparison of a timestamptz with a date or a timestamp? */
 extern bool has_immutable_operator(Expr *test);
 
-/* Does it have such a value in only some of its alternatives? */
+/* Does it use a subquery's value otherwise than as one side of a single comparison? */
 extern bool condition_may_shed_params(Expr *condition);
 
 #endif /* CASEOPT_CONDITION_H */

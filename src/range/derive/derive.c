@@ -445,8 +445,9 @@ vet_borrowed_tests(const Deriver *deriver, Derived *derived)
 }
 
 /*
- * The planner drops a filter that an index condition or a constraint implies,
- * and workers are sent only the parameters that some scan still uses.
+ * The planner drops a filter that an index condition implies, and an arm that a
+ * partition's NOT NULL rules out.  Workers are sent only the parameters that
+ * some scan still uses.
  */
 static bool
 could_prune_by_lost_param(const Deriver *deriver, Expr *clause)
