@@ -134,6 +134,8 @@ class Aggregation(harness.TestCase):
             f"SELECT json_agg(n) FROM ({groups}) g",
             f"SELECT json_agg(n) OVER () FROM ({groups}) g LIMIT 1",
             f"SELECT ARRAY({groups})",
+            f"SELECT max(ARRAY({groups})::text) FROM small WHERE id = 1",
+            f"SELECT max(string_agg(n::text, ' ')) OVER () FROM ({groups}) g",
             f"WITH g AS MATERIALIZED ({groups}) SELECT (SELECT json_agg(n) FROM g)",
         ):
             with self.subTest(query):

@@ -152,6 +152,16 @@ aggregates_subplan_in_order(PlannedStmt *stmt)
 	return search.found;
 }
 
+static bool
+is_ordered_aggregate(Node *node)
+{
+	if (IsA(node, WindowFunc) && ((WindowFunc *) node)->winagg)
+		node = (Node *) as_aggref((WindowFunc *) node);
+	if (IsA(node, Aggref))
+		return aggregate_depends_on_order((Aggref *) node);
+	return IsA(node, SubLink) && ((SubLink *) node)->subLinkType == ARRAY_SUBLINK;
+}
+
 /* The context says whether to look into subqueries. */
 static bool
 has_ordered_aggregate(Node *node, void *context)
@@ -161,11 +171,7 @@ has_ordered_aggregate(Node *node, void *context)
 	if (IsA(node, Query))
 		return *(bool *) context &&
 			   query_tree_walker((Query *) node, has_ordered_aggregate, context, 0);
-	if (IsA(node, Aggref))
-		return aggregate_depends_on_order((Aggref *) node);
-	if (IsA(node, WindowFunc) && ((WindowFunc *) node)->winagg)
-		return aggregate_depends_on_order(as_aggref((WindowFunc *) node));
-	return (IsA(node, SubLink) && ((SubLink *) node)->subLinkType == ARRAY_SUBLINK) ||
+	return is_ordered_aggregate(node) ||
 		   expression_tree_walker(node, has_ordered_aggregate, context);
 }
 
