@@ -169,7 +169,7 @@ class Planted(unittest.TestCase):
         script = f"""{EXACT};
 SET LOCAL caseopt.case_min_rows = 0;
 SET LOCAL work_mem = '64kB';
-SELECT k, count(*), planted() FROM wide GROUP BY k"""
+SELECT (SELECT count(*) FROM wide), planted()"""
         self.plant("RAISE 'with 64MB'", "RAISE 'with %', current_setting('work_mem')")
         self.assertIsNone(self.kind(script))
         self.plant("RAISE 'a'", "RAISE 'b'")
